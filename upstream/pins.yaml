@@ -1,0 +1,14 @@
+# The Terraform provider that each upstream name stands for, and the release that Bulkhead is built and tested against.
+# Checksums are not listed here: they come, signed, from the registry.
+confluent:
+  source: registry.terraform.io/confluentinc/confluent
+  version: 2.83.0
+google:
+  source: registry.terraform.io/hashicorp/google
+  version: 7.33.0
+azurerm:
+  source: registry.terraform.io/hashicorp/azurerm
+  version: 4.74.0
+helm:
+  source: registry.terraform.io/hashicorp/helm
+  version: 3.1.2

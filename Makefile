@@ -1,0 +1,54 @@
+# Each target does its own set-up and repeats only what is out of date. docs/development.md describes them.
+
+# One set of Go flags everywhere, so that nothing is compiled twice.
+export CGO_ENABLED := 0
+
+.PHONY: build test-binaries tools demo test lint sdks check-sdks dist dist-host cross bench clean help
+# The Go tool already uses every core, and the steps share folders.
+.NOTPARALLEL:
+
+build: ## bin/bulkhead, and bin/pulumi-resource-<package> for each package
+	@scripts/build.sh product
+
+test-binaries: ## the providers that tests inject faults with
+	@scripts/build.sh test-binaries
+
+tools: ## all that the tests start or import, in .tools, node_modules and .venv
+	@scripts/tools.sh pulumi nodejs python published programs
+
+demo: build ## deploy a Kafka stack to a local sandbox with the real pulumi CLI
+	@scripts/tools.sh pulumi nodejs
+	@PATH="$(CURDIR)/bin:$(CURDIR)/.tools/bin:$$PATH" scripts/demo.sh
+
+test: build test-binaries tools dist-host ## all tests
+	@scripts/test.sh
+
+lint: tools ## format, vet and lint the Go code; type-check the SDKs and examples
+	@scripts/lint.sh
+
+sdks: ## regenerate the embedded schemas and sdk/ (PACKAGES="a b" for some only)
+	@scripts/sdks.sh generate $(PACKAGES)
+
+check-sdks: ## fail if `make sdks` would change anything
+	@scripts/sdks.sh check $(PACKAGES)
+
+dist: ## release archives for every platform, SDK packages and checksums, in dist/
+	@scripts/tools.sh nodejs python programs
+	@scripts/dist.sh all
+
+dist-host: build ## the same for this machine's platform only
+	@scripts/tools.sh nodejs python programs
+	@scripts/dist.sh host
+
+cross: ## check that the product compiles for macOS and Windows
+	@scripts/build.sh cross
+
+bench: build ## the benchmarks (ARGS="..." is passed on)
+	@scripts/tools.sh pulumi nodejs
+	@PATH="$(CURDIR)/bin:$(CURDIR)/.tools/bin:$$PATH" go run ./internal/cmd/bench $(ARGS)
+
+clean: ## remove what was built, but keep .tools
+	rm -rf bin dist node_modules .venv
+
+help: ## this list
+	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile

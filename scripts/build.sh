@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Builds Go binaries: scripts/build.sh product|test-binaries|cross
+source "$(dirname "$0")/lib.sh"
+need go "Go 1.26 or later"
+
+# link NAME PACKAGE builds bin/NAME. The Go tool leaves a binary alone that is up to date.
+link() {
+	if [ ! -e "bin/$1" ]; then
+		slow "Downloading the Go modules of $1" download "$2"
+	fi
+	slow "Building bin/$1 (minutes the first time, then seconds)" go build -ldflags "$ldflags" -o "bin/$1" "$2"
+}
+
+case "${1:-}" in
+product)
+	link bulkhead ./provider/cmd/bulkhead
+	for package in $(packages); do
+		[ -L "bin/pulumi-resource-$package" ] || ln -sf bulkhead "bin/pulumi-resource-$package"
+	done
+	;;
+test-binaries)
+	for dir in internal/cmd/terraform-provider-*/; do
+		link "$(basename "$dir")" "./$dir"
+	done
+	;;
+cross)
+	for target in darwin/arm64 windows/amd64; do
+		GOOS=${target%/*} GOARCH=${target#*/} slow "Compiling for $target (minutes the first time)" \
+			go build -ldflags "$ldflags" -o /dev/null ./provider/cmd/bulkhead
+	done
+	;;
+*) die "usage: scripts/build.sh product|test-binaries|cross" ;;
+esac

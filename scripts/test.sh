@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Runs every Go test once. `make test` does the set-up first.
+source "$(dirname "$0")/lib.sh"
+
+# These packages are concurrent and do not import Pulumi, which would take minutes to compile again for the detector.
+concurrent='/internal/(worker|guard|serve|install|sandbox|upstream/confluent)(/|$)'
+
+# Tests note here each diagnostic code that they trigger.
+BULKHEAD_TEST_LEDGER=$(mktemp -d)
+export BULKHEAD_TEST_LEDGER
+trap 'rm -rf "$BULKHEAD_TEST_LEDGER"' EXIT
+
+slow "Downloading the Go modules of the tests" download -test ./...
+all=$(go list ./...)
+raced=$(grep -E "$concurrent" <<<"$all")
+plain=$(grep -Ev "$concurrent" <<<"$all")
+# `make lint` runs all of vet.
+flags=(-count=1 -vet=off -timeout=40m)
+status=0
+
+# shellcheck disable=SC2086
+if have "$(go env CC)"; then
+	CGO_ENABLED=1 slow "Testing the concurrent packages with the race detector" go test -race "${flags[@]}" $raced || status=$?
+else
+	lacking "the race detector needs a C compiler"
+	plain=$all
+fi
+# shellcheck disable=SC2086
+slow "Testing the other packages, and the examples through the pulumi CLI" go test "${flags[@]}" $plain || status=$?
+[ $status -eq 0 ] || die "tests failed"
+
+say "Checking that every diagnostic code was triggered"
+BULKHEAD_TEST_LEDGER_COMPLETE=1 go test "${flags[@]}" ./internal/diag -run TestEveryCode

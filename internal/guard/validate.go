@@ -1,0 +1,42 @@
+package guard
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/pulumi-bulkhead/bulkhead/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/internal/patch"
+	"github.com/pulumi-bulkhead/bulkhead/internal/tfrpc"
+)
+
+// validate asks upstream even when a rule has refused, so that the user hears of everything at once.
+func (g *guard) validate(ctx context.Context, call tfrpc.Call, config *tfprotov6.DynamicValue) (any, error) {
+	s, err := g.subject(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := s.decode(config)
+	if err != nil {
+		return nil, err
+	}
+	ours := s.check(ctx, s.facts(inputs), patch.Input)
+	resp, err := call.Send(ctx, g.next)
+	return call.Answer(merge(ours, tfrpc.Diagnostics(resp))...), err
+}
+
+// merge joins our diagnostics and upstream's. One cause earns one error, so upstream's error about an attribute
+// gives way to ours about the same attribute.
+func merge(ours, theirs []*tfprotov6.Diagnostic) []*tfprotov6.Diagnostic {
+	all := slices.Clone(ours)
+	for _, d := range theirs {
+		covered := d != nil && d.Attribute != nil && slices.ContainsFunc(ours, func(our *tfprotov6.Diagnostic) bool {
+			return diag.IsError(our) && our.Attribute != nil && our.Attribute.Equal(d.Attribute)
+		})
+		if !covered {
+			all = append(all, d)
+		}
+	}
+	return all
+}

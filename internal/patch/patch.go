@@ -1,0 +1,167 @@
+// Package patch reads a package's patch file and judges values by it. docs/patch-files.md describes the format.
+//
+// It makes no calls: the guard tells it the facts of a call and acts on the answer. Whatever rests on an unknown
+// value has no answer yet.
+package patch
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/pulumi-bulkhead/bulkhead/patches"
+)
+
+// Patch is a parsed patch file. It is safe for concurrent use, and its zero value has no rules.
+type Patch struct {
+	Provider Provider         `yaml:"provider"`
+	Needs    map[string]*Need `yaml:"needs"`
+	// URLs names the attributes, at any depth, that reach upstream without a trailing slash.
+	URLs []string `yaml:"urls"`
+	// Defaults gives the needs and the isolation of each type that does not state its own.
+	Defaults    Type             `yaml:"defaults"`
+	Resources   map[string]*Type `yaml:"resources"`
+	DataSources map[string]*Type `yaml:"data_sources"`
+	// Anchors is not read. It is a place for YAML anchors that several entries share.
+	Anchors yaml.Node `yaml:"anchors"`
+}
+
+// Type is what the patch says of one resource or data source type.
+type Type struct {
+	// Needs names entries of Patch.Needs.
+	Needs []string `yaml:"needs"`
+	// Isolated gives each write a worker to itself.
+	Isolated *bool `yaml:"isolated"`
+	// ID derives the id from the inputs, where it follows from them.
+	ID *Expr `yaml:"id"`
+	// Identity tells objects apart where the id alone does not.
+	Identity *Expr `yaml:"identity"`
+	// Route lists attributes, beyond those of the needs, that say only how the object is reached.
+	Route []string `yaml:"route"`
+	// Unchanged maps an attribute to the condition under which its new value means the same as the stored one.
+	Unchanged map[string]*Expr `yaml:"unchanged"`
+	// ImportNeedsProvider says that an import reads no variables, and so needs the provider's settings.
+	ImportNeedsProvider bool `yaml:"import_needs_provider"`
+	// RereadFailedCreate says that the state which a failed create returns cannot be trusted.
+	RereadFailedCreate bool `yaml:"reread_failed_create"`
+	// Secrets lists attributes that are secret although upstream does not mark them.
+	Secrets []string `yaml:"secrets"`
+	Rules   []*Rule  `yaml:"rules"`
+
+	needs []*Need
+	rules []*Rule // Its own, and those of its needs.
+}
+
+// Load reads the embedded patch file of a package.
+func Load(pkg string) (*Patch, error) {
+	data, err := patches.FS.ReadFile(pkg + ".yaml")
+	if err != nil {
+		return nil, err
+	}
+	p, err := Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("patches/%s.yaml: %w", pkg, err)
+	}
+	return p, nil
+}
+
+// Parse reads a patch file. Expressions are compiled on first use, which keeps a plugin's start cheap; Verify
+// compiles them all.
+func Parse(data []byte) (*Patch, error) {
+	p := new(Patch)
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(p); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	errs := []error{p.Provider.check(), within("defaults", p.link(&p.Defaults))}
+	for name, need := range p.Needs {
+		errs = append(errs, within("need "+name, need.link(name, &p.Provider)))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	for _, types := range []map[string]*Type{p.Resources, p.DataSources} {
+		for name, t := range types {
+			errs = append(errs, within(name, p.link(t)))
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Patch) link(t *Type) error {
+	if t == nil {
+		return errors.New("the entry is empty")
+	}
+	if t.Needs == nil {
+		t.Needs = p.Defaults.Needs
+	}
+	if t.Isolated == nil {
+		t.Isolated = p.Defaults.Isolated
+	}
+	for _, name := range t.Needs {
+		need := p.Needs[name]
+		if need == nil {
+			return fmt.Errorf("no need is called %q", name)
+		}
+		t.needs, t.rules = append(t.needs, need), append(t.rules, need.Rules...)
+	}
+	t.rules = append(t.rules, t.Rules...)
+	return checkRules(t.Rules)
+}
+
+func within(place string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", place, err)
+	}
+	return nil
+}
+
+// Resource returns the entry of a resource type, or the defaults.
+func (p *Patch) Resource(typeName string) *Type { return p.entry(p.Resources[typeName]) }
+
+// DataSource returns the entry of a data source, or the defaults.
+func (p *Patch) DataSource(typeName string) *Type { return p.entry(p.DataSources[typeName]) }
+
+func (p *Patch) entry(t *Type) *Type {
+	if t == nil {
+		return &p.Defaults
+	}
+	return t
+}
+
+// Isolated reports whether a write of this type gets a worker to itself. Unless the patch says so it does not,
+// because a provider may rely on locks within its process.
+func (p *Patch) Isolated(typeName string) bool {
+	isolated := p.Resource(typeName).Isolated
+	return isolated != nil && *isolated
+}
+
+// Secrets returns the paths that are secret beyond upstream's flags, in the resource or the data source of this name.
+func (p *Patch) Secrets(typeName string) []string {
+	return distinct(slices.Concat(p.Resource(typeName).Secrets, p.DataSource(typeName).Secrets))
+}
+
+// Variables returns every environment variable that feeds a provider setting or an import.
+func (p *Patch) Variables() []string {
+	names := slices.AppendSeq(slices.Clone(p.Provider.OtherVariables), maps.Values(p.Provider.Variables))
+	for _, need := range p.Needs {
+		for _, value := range need.Values {
+			names = append(names, value.Import...)
+		}
+	}
+	return distinct(names)
+}
+
+func distinct(list []string) []string {
+	slices.Sort(list)
+	return slices.Compact(list)
+}

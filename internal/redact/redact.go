@@ -1,0 +1,84 @@
+// Package redact takes secrets out of text that is about to be shown.
+package redact
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Mask stands where a secret was.
+const Mask = "[secret]"
+
+// shortest is the length below which a secret is masked only where it stands as a whole word. A secret such as "1"
+// would otherwise wreck the message, and the wreck would give it away.
+const shortest = 6
+
+var (
+	authorization = regexp.MustCompile(`\b(Basic|Bearer) [A-Za-z0-9._~+/-]*[0-9A-Z][A-Za-z0-9._~+/-]{7,}=*`)
+	userInfo      = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+@`)
+)
+
+// Text masks the secrets in text, in their usual encodings too, and any HTTP credentials.
+func Text(text string, secrets []string) string {
+	var forms []string
+	for _, secret := range secrets {
+		forms = append(forms, spellings(secret)...)
+	}
+	// Longest first, so that a secret which holds another is masked whole.
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	for _, form := range slices.Compact(forms) {
+		text = mask(text, form)
+	}
+	text = authorization.ReplaceAllString(text, "$1 "+Mask)
+	return userInfo.ReplaceAllString(text, "${1}"+Mask+"@")
+}
+
+func spellings(secret string) []string {
+	trimmed := strings.TrimSpace(secret)
+	if trimmed == "" {
+		return nil
+	}
+	quoted := strconv.Quote(trimmed)
+	asJSON, _ := json.Marshal(trimmed) // A string always encodes.
+	forms := []string{
+		trimmed, quoted[1 : len(quoted)-1], string(asJSON[1 : len(asJSON)-1]),
+		url.QueryEscape(trimmed), url.PathEscape(trimmed), base64.StdEncoding.EncodeToString([]byte(secret)),
+	}
+	// A message may indent or quote a secret of several lines, such as a private key, line by line.
+	for line := range strings.Lines(trimmed) {
+		if line = strings.TrimSpace(line); len(line) >= 2*shortest {
+			forms = append(forms, line)
+		}
+	}
+	return forms
+}
+
+func mask(text, form string) string {
+	var b strings.Builder
+	for {
+		before, after, found := strings.Cut(text, form)
+		b.WriteString(before)
+		if !found {
+			return b.String()
+		}
+		done := b.String()
+		inMask := strings.HasSuffix(done, "[") && strings.HasPrefix(form+after, Mask[1:])
+		inWord := done != "" && isWord(done[len(done)-1]) || after != "" && isWord(after[0])
+		if inMask || len(form) < shortest && inWord {
+			b.WriteString(form)
+		} else {
+			b.WriteString(Mask)
+		}
+		text = after
+	}
+}
+
+func isWord(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}

@@ -1,0 +1,101 @@
+// Package tfvalue reads and edits Terraform values.
+//
+// A path is attribute names joined by dots, with no list indexes: "kafka_cluster.id".
+package tfvalue
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// Attr returns an attribute of an object. It is the zero Value where v is null, unknown or has no such attribute.
+func Attr(v tftypes.Value, name string) tftypes.Value { return attributes(v)[name] }
+
+// String returns the text of a known string, and "" for anything else.
+func String(v tftypes.Value) string {
+	var s string
+	if !present(v) || v.As(&s) != nil {
+		return ""
+	}
+	return s
+}
+
+// With returns the object v with one attribute replaced. It returns v itself where there is no such attribute.
+func With(v tftypes.Value, name string, attr tftypes.Value) tftypes.Value {
+	attrs := attributes(v)
+	if _, ok := attrs[name]; !ok {
+		return v
+	}
+	attrs = maps.Clone(attrs)
+	attrs[name] = attr
+	return tftypes.NewValue(v.Type(), attrs)
+}
+
+// Copy returns dst with what src, a value of the same type, has at path. A path leads through a list only where
+// both sides have exactly one element; otherwise dst is returned as it is.
+func Copy(dst, src tftypes.Value, path string) tftypes.Value {
+	if to, from := elements(dst), elements(src); len(to) == 1 && len(from) == 1 {
+		return tftypes.NewValue(dst.Type(), []tftypes.Value{Copy(to[0], from[0], path)})
+	}
+	name, rest, nested := strings.Cut(path, ".")
+	attr := Attr(src, name)
+	switch {
+	case attr.Type() == nil:
+		return dst
+	case nested:
+		return With(dst, name, Copy(Attr(dst, name), attr, rest))
+	}
+	return With(dst, name, attr)
+}
+
+// Known returns v with null in place of everything unknown, which is what a state may hold.
+func Known(v tftypes.Value) tftypes.Value {
+	if v.IsFullyKnown() {
+		return v
+	}
+	return Rewrite(v, func(_ *tftypes.AttributePath, v tftypes.Value) tftypes.Value {
+		if v.IsKnown() {
+			return v
+		}
+		return tftypes.NewValue(v.Type(), nil)
+	})
+}
+
+// Rewrite maps f, which must keep each value's type, over v and all that it holds, innermost first.
+func Rewrite(v tftypes.Value, f func(*tftypes.AttributePath, tftypes.Value) tftypes.Value) tftypes.Value {
+	out, err := tftypes.Transform(v, func(path *tftypes.AttributePath, v tftypes.Value) (tftypes.Value, error) {
+		return f(path, v), nil
+	})
+	if err != nil {
+		panic(err) // f changed a type.
+	}
+	return out
+}
+
+func present(v tftypes.Value) bool { return v.Type() != nil && v.IsKnown() && !v.IsNull() }
+
+// attributes returns the attributes of an object or the entries of a map, which must not be changed.
+func attributes(v tftypes.Value) map[string]tftypes.Value {
+	var attrs map[string]tftypes.Value
+	switch v.Type().(type) {
+	case tftypes.Object, tftypes.Map:
+		if present(v) {
+			_ = v.As(&attrs) // Cannot fail for these types.
+		}
+	}
+	return attrs
+}
+
+// elements returns the elements of a list, set or tuple, which must not be changed.
+func elements(v tftypes.Value) []tftypes.Value {
+	var elems []tftypes.Value
+	switch v.Type().(type) {
+	case tftypes.List, tftypes.Set, tftypes.Tuple:
+		if present(v) {
+			_ = v.As(&elems) // Cannot fail for these types.
+		}
+	}
+	return elems
+}

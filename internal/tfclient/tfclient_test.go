@@ -31,6 +31,9 @@ import (
 // notServed are the fields about features that a ProviderServer has no methods for.
 var notServed = []string{"ListResources", "Actions", "StateStores", "ListResourceSchemas", "ActionSchemas", "StateStoreSchemas"}
 
+// droppedByServer is a field that terraform-plugin-go's server, on the far side of these tests, does not read.
+const droppedByServer = "SourceIdentitySchemaVersion"
+
 // notOnTheWire are the fields that a protocol does not have.
 var notOnTheWire = map[int]string{5: "NestedType", 6: "PreparedConfig"}
 
@@ -126,7 +129,7 @@ func serve(protocol int, provider tfprotov6.ProviderServer) func(*grpc.Server) e
 	}
 }
 
-// withCapabilities restores what the downgrade drops from a schema.
+// withCapabilities restores what the downgrade drops.
 type withCapabilities struct{ tfprotov5.ProviderServer }
 
 func (s withCapabilities) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
@@ -137,11 +140,19 @@ func (s withCapabilities) GetProviderSchema(ctx context.Context, req *tfprotov5.
 	return resp, err
 }
 
+func (s withCapabilities) GetMetadata(ctx context.Context, req *tfprotov5.GetMetadataRequest) (*tfprotov5.GetMetadataResponse, error) {
+	resp, err := s.ProviderServer.GetMetadata(ctx, req)
+	if err == nil {
+		resp.ServerCapabilities.GenerateResourceConfig = true
+	}
+	return resp, err
+}
+
 func TestEveryFieldOfEveryMethodArrives(t *testing.T) {
 	for protocol, name := range map[int]string{5: "protocol 5", 6: "protocol 6"} {
 		for method := range reflect.TypeFor[tfprotov6.ProviderServer]().Methods() {
 			t.Run(name+"/"+method.Name, func(t *testing.T) {
-				f := filler{skip: append(slices.Clone(notServed), notOnTheWire[protocol])}
+				f := filler{skip: append(slices.Clone(notServed), notOnTheWire[protocol], droppedByServer)}
 				request, response := f.new(method.Type.In(1)), f.new(method.Type.Out(0))
 				received := make(chan any, 2)
 				client := connect(t, protocol, serve(protocol, tfrpc.Handler(func(_ context.Context, call tfrpc.Call) (any, error) {

@@ -1,0 +1,20 @@
+package install
+
+import (
+	"net/http"
+	"testing"
+	"time"
+)
+
+func replace[T any](t *testing.T, variable *T, value T) {
+	old := *variable
+	*variable = value
+	t.Cleanup(func() { *variable = old })
+}
+
+func SetSettleTime(t *testing.T, d time.Duration)   { replace(t, &settleTime, d) }
+func SetStallTimeout(t *testing.T, d time.Duration) { replace(t, &stallTimeout, d) }
+
+func SetTransport(t *testing.T, transport *http.Transport) {
+	replace(t, &newTransport, transport.Clone)
+}

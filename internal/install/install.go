@@ -1,0 +1,165 @@
+// Package install gets hold of a pinned provider binary and notices when it changes.
+//
+// A release is taken from Bulkhead's cache, else from a mirror or from Terraform's or OpenTofu's folders, else from the
+// registry, which must show a signature. Any number of processes may install at once. Errors are diag.Diagnostic
+// values, or the context's error.
+//
+// Importing this package silences the standard logger unless TF_LOG is set: the OpenTofu code behind it redirects the
+// logger at init. The redirection is left in place, because that code traces every step through the logger.
+package install
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/vendored/opentofu/addrs"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/vendored/opentofu/getproviders"
+
+	"github.com/pulumi-bulkhead/bulkhead/upstream"
+)
+
+// Binary is an installed provider executable.
+type Binary struct {
+	Path string `json:"path"`
+	// SHA256 is the hash of the executable when it was installed, in hexadecimal.
+	SHA256 string `json:"sha256"`
+	// Origin is the registry's host, or the archive or folder in which the release was found.
+	Origin string `json:"origin"`
+	// SignedBy is the id of the key that signed the download. A local copy has no signature to check.
+	SignedBy string `json:"signed_by,omitempty"`
+}
+
+// Options adjusts Ensure.
+type Options struct {
+	// Progress receives a bar if it is a terminal, and plain lines otherwise. It may be nil.
+	Progress io.Writer
+	// Force installs again, whatever is installed. If that fails, what was installed stays.
+	Force bool
+	// Download is like Force, and also passes over local copies.
+	Download bool
+}
+
+// Ensure returns the installed binary of a release, and installs it first if need be.
+func Ensure(ctx context.Context, pin upstream.Pin, o Options) (Binary, error) {
+	if o.Progress == nil {
+		o.Progress = io.Discard
+	}
+	o.Force = o.Force || o.Download
+	binary, err := ensure(ctx, pin, o)
+	if err != nil && ctx.Err() != nil {
+		return Binary{}, ctx.Err() // An interruption must not pass for being offline.
+	}
+	return binary, err
+}
+
+func ensure(ctx context.Context, pin upstream.Pin, o Options) (Binary, error) {
+	r, err := parseRelease(pin)
+	if err != nil {
+		return Binary{}, err
+	}
+	slot, err := openSlot(r)
+	if err != nil {
+		return Binary{}, err
+	}
+	if !o.Force {
+		if binary, ok, err := slot.installed(ctx); ok || err != nil {
+			return binary, err
+		}
+	}
+
+	// The source is settled before the lock is taken, so that processes that are offline do not queue to find out.
+	from, err := findSource(ctx, r, o)
+	if err != nil {
+		return Binary{}, err
+	}
+	unlock, err := slot.lock(ctx, o.Progress)
+	if err != nil {
+		return Binary{}, r.diskError(err)
+	}
+	defer unlock()
+	if !o.Force {
+		if binary, ok, err := slot.verify(ctx); ok || err != nil {
+			return binary, err
+		}
+	}
+	return from.install(ctx, slot, o.Progress)
+}
+
+// source is a place that has the release.
+type source interface {
+	// install fills the slot, whose lock the caller holds.
+	install(ctx context.Context, into slot, progress io.Writer) (Binary, error)
+}
+
+func findSource(ctx context.Context, r release, o Options) (source, error) {
+	registry, err := registryFor(r)
+	if err != nil {
+		return nil, err
+	}
+	if !o.Download {
+		if local, ok := findLocal(r, registry); ok {
+			return local, nil
+		}
+	}
+	return registry.find(ctx, r)
+}
+
+// Status is what Ensure would have to go on.
+type Status struct {
+	// Installed is the installed binary, or nil. Where it is set, the other fields are not.
+	Installed *Binary
+	// Copy is the local executable or archive that Ensure would install, if there is one.
+	Copy string
+	// Registry is the host that Ensure would otherwise download from. It is empty if downloads are turned off.
+	Registry string
+}
+
+// Look reports on a release without installing it or using the network. A binary that has changed is an error.
+func Look(ctx context.Context, pin upstream.Pin) (Status, error) {
+	r, err := parseRelease(pin)
+	if err != nil {
+		return Status{}, err
+	}
+	slot, err := openSlot(r)
+	if err != nil {
+		return Status{}, err
+	}
+	if binary, ok, err := slot.installed(ctx); err != nil {
+		return Status{}, err
+	} else if ok {
+		return Status{Installed: &binary}, nil
+	}
+	registry, err := registryFor(r)
+	if err != nil {
+		return Status{}, err
+	}
+	local, _ := findLocal(r, registry)
+	return Status{Copy: local.path, Registry: registry.host.String()}, nil
+}
+
+var exactVersion = regexp.MustCompile(`^\d{1,9}\.\d{1,9}\.\d{1,9}(-[0-9A-Za-z]+([.-][0-9A-Za-z]+)*)?$`)
+
+// IsVersion reports whether s names exactly one release, as "2.83.0" or "3.0.0-rc.1" do.
+func IsVersion(s string) bool { return exactVersion.MatchString(s) }
+
+// release is a pin whose parts have been checked, and so are safe in paths and URLs.
+type release struct {
+	upstream.Pin
+	address addrs.Provider
+	version getproviders.Version
+}
+
+func parseRelease(pin upstream.Pin) (release, error) {
+	address, diags := addrs.ParseProviderSourceString(pin.Source)
+	if diags.HasErrors() {
+		return release{}, badRelease(pin, fmt.Sprintf("%q is not a provider's address.", pin.Source))
+	}
+	if IsVersion(pin.Version) {
+		if version, err := getproviders.ParseVersion(pin.Version); err == nil {
+			return release{Pin: pin, address: address, version: version}, nil
+		}
+	}
+	return release{}, badRelease(pin, fmt.Sprintf("%q is not an exact version.", pin.Version))
+}

@@ -1,0 +1,173 @@
+// Package installtest offers a provider registry on loopback, and keeps tests away from the machine's own providers.
+package installtest
+
+import (
+	"archive/zip"
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+	"github.com/ProtonMail/go-crypto/openpgp/armor"
+	"github.com/ProtonMail/go-crypto/openpgp/packet"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-bulkhead/bulkhead/upstream"
+)
+
+// Platform is this machine's, as registries and mirrors spell it.
+const Platform = runtime.GOOS + "_" + runtime.GOARCH
+
+// Isolate gives the test an empty home with no providers in reach, and turns downloads off. It returns the folder that
+// stands for the user's home.
+func Isolate(t *testing.T) string {
+	dir := t.TempDir()
+	for _, name := range []string{"HOME", "APPDATA", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_DATA_DIRS"} {
+		t.Setenv(name, dir)
+	}
+	for _, name := range []string{"BULKHEAD_MIRROR", "TF_PLUGIN_CACHE_DIR", "TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"} {
+		t.Setenv(name, "")
+	}
+	for _, name := range upstream.Names() {
+		pin, _ := upstream.Lookup(name)
+		t.Setenv(pin.Variable(), "")
+	}
+	t.Setenv("BULKHEAD_HOME", filepath.Join(dir, "bulkhead"))
+	t.Setenv("BULKHEAD_REGISTRY", "off")
+	return dir
+}
+
+// Executable is the name of the release's executable.
+func Executable(pin upstream.Pin) string {
+	return "terraform-provider-" + path.Base(pin.Source) + "_v" + pin.Version
+}
+
+// Unpacked puts the release into a mirror or plugin cache at root, and returns the executable's path.
+func Unpacked(t *testing.T, root string, pin upstream.Pin, content string) string {
+	file := filepath.Join(root, filepath.FromSlash(pin.Source), pin.Version, Platform, Executable(pin))
+	require.NoError(t, os.MkdirAll(filepath.Dir(file), 0o755))
+	require.NoError(t, os.WriteFile(file, []byte(content), 0o755))
+	return file
+}
+
+// Zip returns an archive of the files, which maps names to contents.
+func Zip(t *testing.T, files map[string]string) []byte {
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		w, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+		require.NoError(t, err)
+		_, err = w.Write([]byte(files[name]))
+		require.NoError(t, err)
+	}
+	require.NoError(t, archive.Close())
+	return out.Bytes()
+}
+
+// Key is a signing key made for one test.
+type Key struct {
+	entity *openpgp.Entity
+	ID     string
+	Public string
+}
+
+// NewKey makes a key.
+func NewKey(t *testing.T) Key {
+	entity, err := openpgp.NewEntity("Test registry", "", "", &packet.Config{Algorithm: packet.PubKeyAlgoEdDSA})
+	require.NoError(t, err)
+	var public strings.Builder
+	w, err := armor.Encode(&public, openpgp.PublicKeyType, nil)
+	require.NoError(t, err)
+	require.NoError(t, entity.Serialize(w))
+	require.NoError(t, w.Close())
+	return Key{entity, entity.PrimaryKey.KeyIdString(), public.String()}
+}
+
+// Sign returns a detached signature.
+func (k Key) Sign(t *testing.T, document []byte) []byte {
+	var signature bytes.Buffer
+	require.NoError(t, openpgp.DetachSign(&signature, k.entity, bytes.NewReader(document), nil))
+	return signature.Bytes()
+}
+
+// Registry offers one release. It starts out sound; a test may spoil any field while no request is under way.
+type Registry struct {
+	Key Key
+	// Meta is the reply that describes the release.
+	Meta map[string]any
+	// A nil file is not found.
+	Archive, Sums, Signature []byte
+	// Intercept sees each request first, and reports whether it has answered. The archive is at /archive.
+	Intercept func(http.ResponseWriter, *http.Request) bool
+
+	Requests, Downloads atomic.Int32
+
+	metaPath string
+}
+
+// NewRegistry returns a registry that offers the archive as the release.
+func NewRegistry(t *testing.T, pin upstream.Pin, archive []byte) *Registry {
+	_, address, _ := strings.Cut(pin.Source, "/")
+	sum := fmt.Sprintf("%x", sha256.Sum256(archive))
+	r := &Registry{
+		Key: NewKey(t), Archive: archive, Sums: []byte(sum + "  release.zip\n"),
+		metaPath: path.Join("/v1/providers", address, pin.Version, "download", runtime.GOOS, runtime.GOARCH),
+	}
+	r.Signature = r.Key.Sign(t, r.Sums)
+	r.Meta = map[string]any{
+		"protocols": []string{"5.0"}, "os": runtime.GOOS, "arch": runtime.GOARCH,
+		"filename": "release.zip", "shasum": sum,
+		"download_url": "/archive", "shasums_url": "/sums", "shasums_signature_url": "/signature",
+		"signing_keys": map[string]any{"gpg_public_keys": []any{map[string]string{"ascii_armor": r.Key.Public}}},
+	}
+	return r
+}
+
+// Start serves the registry until the test ends, and points BULKHEAD_REGISTRY at it.
+func (r *Registry) Start(t *testing.T) *httptest.Server {
+	server := httptest.NewServer(r)
+	t.Cleanup(server.Close)
+	t.Setenv("BULKHEAD_REGISTRY", server.URL)
+	return server
+}
+
+func (r *Registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	r.Requests.Add(1)
+	if r.Intercept != nil && r.Intercept(w, request) {
+		return
+	}
+	var body []byte
+	switch request.URL.Path {
+	case "/.well-known/terraform.json":
+		w.Header().Set("Content-Type", "application/json")
+		body = []byte(`{"providers.v1": "/v1/providers/"}`)
+	case r.metaPath:
+		body, _ = json.Marshal(r.Meta)
+	case "/sums":
+		body = r.Sums
+	case "/signature":
+		body = r.Signature
+	case "/archive":
+		r.Downloads.Add(1)
+		body = r.Archive
+	}
+	if body == nil {
+		http.NotFound(w, request)
+		return
+	}
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	_, _ = w.Write(body)
+}

@@ -49,6 +49,7 @@ Exit codes:
 	root.SetVersionTemplate("bulkhead {{.Version}}\n")
 	root.AddCommand(
 		newExplainCommand(),
+		newUpstreamCommand(),
 		newSandboxCommand(),
 	)
 	return root

@@ -183,12 +183,3 @@ func setupOutcome(err error, method string) (any, error) {
 	}
 	return nil, step.err
 }
-
-// notSent is the error of a call that reached no provider because of err.
-func notSent(err error) *crash.Error {
-	failure := &crash.Error{Kind: crash.NoStart, Cause: err.Error()}
-	if death, died := errors.AsType[*crash.Error](err); died {
-		failure.Frames = death.Frames
-	}
-	return failure
-}

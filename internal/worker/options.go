@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"fmt"
 	"os"
 	"runtime"
 	"strconv"
@@ -68,7 +67,7 @@ func (o Options) withDefaults() (Options, error) {
 	if text := os.Getenv(MaxWorkersVariable); text != "" {
 		bound, err := strconv.Atoi(text)
 		if err != nil || bound < 1 {
-			return o, fmt.Errorf("%s is %q, but must be a whole number of at least 1", MaxWorkersVariable, text)
+			return o, badMaxWorkers(text)
 		}
 		o.MaxWorkers = bound
 	}

@@ -1,7 +1,7 @@
 // Package worker runs a Terraform provider binary in supervised child processes, so that a crash costs one call.
 //
 // A Pool decides which process serves which call (pool.go, lane.go, lease.go, launch.go). A process is one child, and
-// can say how it died (process.go, command.go, death.go).
+// can say how it died (handshake.go, process.go, death.go).
 package worker
 
 import (
@@ -19,11 +19,6 @@ import (
 
 // maxRetryWorkers bounds the processes in which the reads that one death interrupted are tried again.
 const maxRetryWorkers = 4
-
-var (
-	errClosed      = errors.New("the provider has been shut down")
-	errInterrupted = errors.New("interrupted before the provider was called")
-)
 
 // Pool is a tfprotov6.ProviderServer with one configuration, served by as many processes as isolation needs.
 //

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-bulkhead/bulkhead/internal/crash"
+	"github.com/pulumi-bulkhead/bulkhead/internal/diag/diagtest"
 	"github.com/pulumi-bulkhead/bulkhead/internal/worker"
 )
 
@@ -111,8 +112,9 @@ func TestMaxWorkersBoundsIsolatedWrites(t *testing.T) {
 func TestBadMaxWorkersIsReported(t *testing.T) {
 	for _, bad := range []string{"0", "-1", "many"} {
 		t.Setenv(worker.MaxWorkersVariable, bad)
-		death := newFixture(t, 6, worker.Options{}).read(t.Context(), "").died(t, crash.NoStart)
-		assert.Equal(t, `BULKHEAD_MAX_WORKERS is "`+bad+`", but must be a whole number of at least 1`, death.Cause)
+		refused := newFixture(t, 6, worker.Options{}).read(t.Context(), "")
+		refused.died(t, crash.NoStart)
+		diagtest.Want(t, refused.err.Error(), "BH2051", "BULKHEAD_MAX_WORKERS", `"`+bad+`"`)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-bulkhead/bulkhead/internal/crash"
+	"github.com/pulumi-bulkhead/bulkhead/internal/diag/diagtest"
 	"github.com/pulumi-bulkhead/bulkhead/internal/worker"
 )
 
@@ -61,7 +62,9 @@ func TestStopTurnsAwayWritesThatAreNotYetSent(t *testing.T) {
 
 	f.stop()
 
-	assert.Equal(t, "interrupted before the provider was called", (<-write).died(t, crash.NoStart).Cause)
+	turnedAway := <-write
+	turnedAway.died(t, crash.NoStart)
+	diagtest.Want(t, turnedAway.err.Error(), "BH2050")
 	f.open("go")
 	(<-read).ok(t)
 	assert.Empty(t, f.noted("write"))

@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"runtime"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/go-plugin/runner"
@@ -23,8 +22,9 @@ type command struct {
 	stdout *os.File
 	stderr *lineWriter
 
-	startErr error
-	exited   chan struct{} // Closed once the child is gone and its standard error has been read.
+	endStderr io.Closer
+	startErr  error
+	exited    chan struct{} // Closed once the child is gone and its standard error has been read.
 }
 
 var _ runner.Runner = (*command)(nil)
@@ -95,10 +95,19 @@ func (c *command) pid() int {
 func (c *command) ID() string                      { return strconv.Itoa(c.pid()) }
 func (c *command) Name() string                    { return c.cmd.Path }
 func (c *command) Diagnose(context.Context) string { return "" }
-func (c *command) Stdout() io.ReadCloser           { return c.stdout }
 
-// Stderr is empty: we read the real one ourselves.
-func (c *command) Stderr() io.ReadCloser { return io.NopCloser(strings.NewReader("")) }
+// Stderr is empty, as we read the real one ourselves. It ends only once go-plugin has come to Stdout: were it to end
+// sooner, go-plugin would take both for drained.
+func (c *command) Stderr() io.ReadCloser {
+	empty, end := io.Pipe()
+	c.endStderr = end
+	return empty
+}
+
+func (c *command) Stdout() io.ReadCloser {
+	_ = c.endStderr.Close()
+	return c.stdout
+}
 
 func (c *command) PluginToHost(network, address string) (string, string, error) {
 	return network, address, nil

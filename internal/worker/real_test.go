@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -26,7 +27,14 @@ func TestVendorBinaries(t *testing.T) {
 			require.NoError(t, err)
 			require.Contains(t, schema.ResourceSchemas, resource)
 
-			resp, err := pool.ValidateResourceConfig(t.Context(), &tfprotov6.ValidateResourceConfigRequest{TypeName: resource, Config: value("{}")})
+			typ := schema.ResourceSchemas[resource].ValueType().(tftypes.Object)
+			unset := map[string]tftypes.Value{}
+			for name, attribute := range typ.AttributeTypes {
+				unset[name] = tftypes.NewValue(attribute, nil)
+			}
+			config, err := tfprotov6.NewDynamicValue(typ, tftypes.NewValue(typ, unset))
+			require.NoError(t, err)
+			resp, err := pool.ValidateResourceConfig(t.Context(), &tfprotov6.ValidateResourceConfigRequest{TypeName: resource, Config: &config})
 			require.NoError(t, err)
 			require.NotEmpty(t, resp.Diagnostics)
 			assert.Regexp(t, `(?i)required`, resp.Diagnostics[0].Summary)

@@ -80,15 +80,15 @@ func during(ctx context.Context, operation, typeName string) string {
 	return fmt.Sprintf(" during %s of `%s`", operation, diag.Spelling(ctx).Type(typeName))
 }
 
-// cutShort words the Go error of a call.
+// cutShort words the Go error of a call, unless it brings words of its own.
 func cutShort(ctx context.Context, call tfrpc.Call, err error) diag.Diagnostic {
 	var death *crash.Error
 	var coded diag.Diagnostic
 	switch {
-	case errors.As(err, &death):
-		return Crashed(ctx, call.Operation(), call.TypeName(), death)
 	case errors.As(err, &coded):
 		return coded
+	case errors.As(err, &death):
+		return Crashed(ctx, call.Operation(), call.TypeName(), death)
 	}
 	return diag.Diagnostic{
 		Code:     codeIncomplete,

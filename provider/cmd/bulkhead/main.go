@@ -3,16 +3,48 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"syscall"
 
+	"github.com/pulumi-bulkhead/bulkhead/internal/bridge"
 	"github.com/pulumi-bulkhead/bulkhead/internal/cli"
+	"github.com/pulumi-bulkhead/bulkhead/internal/packages/all"
+	"github.com/pulumi-bulkhead/bulkhead/internal/version"
 )
 
-func main() { os.Exit(run()) }
+func main() {
+	name, isPlugin := pluginName(os.Args[0])
+	if !isPlugin {
+		os.Exit(runCLI())
+	}
+	if err := runPlugin(name); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+}
 
-func run() int {
+// pluginName returns the package that a program of this name is the plugin of.
+func pluginName(program string) (string, bool) {
+	return strings.CutPrefix(strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe"), "pulumi-resource-")
+}
+
+func runPlugin(name string) error {
+	p, ok := all.Lookup(name)
+	if !ok {
+		return fmt.Errorf("this program is called as the plugin of %q, which is no package of Bulkhead %s", name, version.Version)
+	}
+	if len(os.Args) == 2 && strings.TrimLeft(os.Args[1], "-") == "version" {
+		_, err := fmt.Println(version.Version)
+		return err
+	}
+	return bridge.Serve(p)
+}
+
+func runCLI() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.

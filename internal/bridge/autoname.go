@@ -1,0 +1,79 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+)
+
+// nameKey returns the property that is named automatically, or "".
+func (c *call) nameKey() resource.PropertyKey {
+	if c.entity.AutoName != nil {
+		if f := c.entity.Object().ByName(c.entity.AutoName.Attribute); f != nil {
+			return resource.PropertyKey(f.Key)
+		}
+	}
+	return ""
+}
+
+// autoName adds a name to inputs that lack one. As in Pulumi's SDKv2 providers, __defaults records that it was made
+// up, and only a name that was made up is kept from the old inputs. So names survive a switch in either direction.
+func (c *call) autoName(ctx context.Context, req *pulumirpc.CheckRequest, inputs properties) error {
+	inputs[defaultsKey] = resource.NewProperty([]value{})
+	key := c.nameKey()
+	if _, given := inputs[key]; key == "" || given {
+		return nil
+	}
+	inputs[defaultsKey] = resource.NewProperty([]value{resource.NewProperty(string(key))})
+	olds, err := c.decode(req.GetOlds())
+	if err != nil {
+		return err
+	}
+	if plain(olds[key]).IsString() && !c.namedExplicitly(olds) {
+		inputs[key] = olds[key]
+		return nil
+	}
+
+	style := info.AutoNameOptions{Separator: "-", Randlen: 7, Maxlen: cmp.Or(c.entity.AutoName.MaxLength, 255)}
+	if c.entity.AutoName.Identifier {
+		style.Separator, style.Transform = "_", identifier
+	}
+	options := info.ComputeDefaultOptions{URN: c.urn, Seed: req.GetRandomSeed()}
+	if a := req.GetAutonaming(); a != nil {
+		options.Autonaming = &info.ComputeDefaultAutonamingOptions{
+			ProposedName: a.GetProposedName(), Mode: info.ComputeDefaultAutonamingOptionsMode(a.GetMode()),
+		}
+	}
+	name, err := info.ComputeAutoNameDefault(ctx, style, options)
+	if inputs[key] = resource.NewPropertyValue(name); err != nil {
+		c.report(cannotName(string(key), err))
+		inputs[key] = unknown
+	}
+	return nil
+}
+
+// namedExplicitly reports whether checked inputs hold a name that the program chose. A replacement cannot then exist
+// beside the object that it replaces. Inputs with no __defaults do not say, and count as named automatically.
+func (c *call) namedExplicitly(checked properties) bool {
+	key, defaults := c.nameKey(), checked[defaultsKey]
+	_, named := checked[key]
+	return key != "" && named && defaults.IsArray() &&
+		!slices.ContainsFunc(defaults.ArrayValue(), resource.NewProperty(string(key)).DeepEquals)
+}
+
+var (
+	notInIdentifier = regexp.MustCompile(`\W`)
+	startsWithAlpha = regexp.MustCompile(`^[A-Za-z]`)
+)
+
+func identifier(name string) string {
+	if !startsWithAlpha.MatchString(name) {
+		name = "n" + name
+	}
+	return notInIdentifier.ReplaceAllString(name, "_")
+}

@@ -1,0 +1,71 @@
+package bridge
+
+import (
+	"context"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/pulumi-bulkhead/bulkhead/internal/guard"
+)
+
+// Check validates a resource's inputs, and names the resource if the program has not.
+func (s *Server) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	s.justRead.Delete(req.GetUrn())
+	return answer(ctx, s.resourceCall("validation", req.GetUrn()), func(ctx context.Context, c *call) (*pulumirpc.CheckResponse, error) {
+		inputs, err := c.inputs(req.GetNews())
+		if err != nil {
+			return nil, err
+		}
+		if err := c.autoName(ctx, req, inputs); err != nil {
+			return nil, err
+		}
+		news, err := c.forBridge(inputs)
+		if err != nil {
+			return nil, err
+		}
+		resp, err := c.engine.bridge.Check(ctx, &pulumirpc.CheckRequest{Urn: req.GetUrn(), News: news})
+		if err != nil {
+			return nil, err
+		}
+		resp.Inputs, err = encode(inputs)
+		return resp, err
+	})
+}
+
+// Diff plans a change.
+func (s *Server) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	if _, refreshing := s.justRead.LoadAndDelete(req.GetUrn()); refreshing {
+		ctx = guard.Comparing(ctx)
+	}
+	return answer(ctx, s.resourceCall("plan", req.GetUrn()), func(ctx context.Context, c *call) (*pulumirpc.DiffResponse, error) {
+		state, err := c.loadState(req.GetOlds(), req.GetId())
+		if err != nil {
+			return nil, err
+		}
+		given, err := c.decode(req.GetNews())
+		if err != nil {
+			return nil, err
+		}
+		// A refresh compares stored inputs, which another provider or version may have accepted: they are not judged.
+		inputs := c.conformAll(given)
+		c.diagnostics = nil
+		resp, err := c.diff(ctx, state, inputs, req.GetIgnoreChanges())
+		if err != nil {
+			return nil, err
+		}
+		resp.DeleteBeforeReplace = len(resp.Replaces) > 0 && c.namedExplicitly(given)
+		return resp, nil
+	})
+}
+
+func (c *call) diff(ctx context.Context, state, inputs properties, ignoreChanges []string) (*pulumirpc.DiffResponse, error) {
+	olds, err := encode(state)
+	if err != nil {
+		return nil, err
+	}
+	news, err := c.forBridge(inputs)
+	if err != nil {
+		return nil, err
+	}
+	return c.engine.bridge.Diff(ctx, &pulumirpc.DiffRequest{Urn: string(c.urn), Olds: olds, News: news, IgnoreChanges: ignoreChanges})
+}

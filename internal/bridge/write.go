@@ -1,0 +1,153 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/emptypb"
+)
+
+func (s *Server) writeCall(operation, urn string, timeoutSeconds float64) *call {
+	c := s.resourceCall(operation, urn)
+	c.timeout = time.Duration(timeoutSeconds * float64(time.Second))
+	return c
+}
+
+// Create creates a resource. If that fails once the object exists, the state gets it as a failed create, which the
+// next `up` updates.
+func (s *Server) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
+	return answer(ctx, s.writeCall("create", req.GetUrn(), req.GetTimeout()), func(ctx context.Context, c *call) (*pulumirpc.CreateResponse, error) {
+		inputs, err := c.inputs(req.GetProperties())
+		if err != nil || c.failed() {
+			return nil, err
+		}
+		var resp *pulumirpc.CreateResponse
+		c.contain(ctx, func() (err error) {
+			resp, err = c.create(ctx, inputs, req.GetPreview())
+			return err
+		})
+		if resp == nil && c.applied != nil {
+			resp, err = c.salvage(inputs)
+		}
+		if c.failed() && resp.GetId() != "" {
+			c.partial = &pulumirpc.ErrorResourceInitFailed{Id: resp.Id, Properties: resp.Properties, Inputs: req.GetProperties()}
+		}
+		return resp, err
+	})
+}
+
+func (c *call) create(ctx context.Context, inputs properties, preview bool) (*pulumirpc.CreateResponse, error) {
+	news, err := c.forBridge(inputs)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := c.engine.bridge.Create(ctx, &pulumirpc.CreateRequest{Urn: string(c.urn), Properties: news, Preview: preview})
+	if err != nil {
+		return nil, err
+	}
+	if resp.Properties, err = c.storeState(resp.Properties, inputs); err != nil {
+		return nil, err
+	}
+	return resp, nil
+}
+
+// salvage records an object that was created but whose state the bridge could not translate. It keeps the inputs, the
+// private state and every top-level string: among them are the id, and any secret that the API shows only once.
+func (c *call) salvage(inputs properties) (*pulumirpc.CreateResponse, error) {
+	state := inputs.Copy()
+	delete(state, defaultsKey)
+	for name, attribute := range c.attributes(c.applied.NewState) {
+		var text string
+		if attribute.Type().Is(tftypes.String) && !attribute.IsNull() && attribute.As(&text) == nil {
+			state[resource.PropertyKey(c.entity.Object().ByName(name).Key)] = resource.NewProperty(text)
+		}
+	}
+	id := state["id"]
+	if !id.IsString() {
+		return nil, nil
+	}
+	setMeta(state, mustJSON(strconv.FormatInt(c.entity.Schema.Version, 10)), c.applied.Private)
+	outputs, err := encode(c.secure(state, inputs))
+	return &pulumirpc.CreateResponse{Id: id.StringValue(), Properties: outputs}, err
+}
+
+// Update changes a resource. If that fails part of the way, the state gets what the object now holds.
+func (s *Server) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
+	return answer(ctx, s.writeCall("update", req.GetUrn(), req.GetTimeout()), func(ctx context.Context, c *call) (*pulumirpc.UpdateResponse, error) {
+		state, err := c.loadState(req.GetOlds(), req.GetId())
+		if err != nil {
+			return nil, err
+		}
+		inputs, err := c.inputs(req.GetNews())
+		if err != nil || c.failed() {
+			return nil, err
+		}
+		inner := &pulumirpc.UpdateRequest{Urn: req.GetUrn(), Id: req.GetId(), IgnoreChanges: req.GetIgnoreChanges(), Preview: req.GetPreview()}
+		if inner.Olds, err = encode(state); err != nil {
+			return nil, err
+		}
+		if inner.News, err = c.forBridge(inputs); err != nil {
+			return nil, err
+		}
+		resp, err := c.engine.bridge.Update(ctx, inner)
+		if err != nil {
+			return nil, err
+		}
+		secretIn := []properties{inputs}
+		if c.failed() {
+			secretIn = append(secretIn, state) // Old values may still be there.
+		}
+		if resp.Properties, err = c.storeState(resp.Properties, secretIn...); err == nil && c.failed() {
+			c.partial = &pulumirpc.ErrorResourceInitFailed{Id: req.GetId(), Properties: resp.Properties, Inputs: req.GetNews()}
+		}
+		return resp, err
+	})
+}
+
+// Delete deletes a resource.
+//
+// The bridge's own Delete sends neither an upgraded state nor the private state, which holds timeouts and the guard's
+// marks. Its Read prepares both, so that is run up to the point of reading, and the delete is sent from here.
+func (s *Server) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
+	return answer(ctx, s.writeCall("delete", req.GetUrn(), req.GetTimeout()), func(ctx context.Context, c *call) (*emptypb.Empty, error) {
+		state, err := c.loadState(req.GetProperties(), req.GetId())
+		if err != nil {
+			return nil, err
+		}
+		c.stopAtRead = true
+		if _, err := c.read(ctx, req.GetId(), state, nil); err != nil {
+			return nil, err
+		}
+		if c.stored == nil {
+			return nil, errors.New("the bridge did not prepare the stored state")
+		}
+		return &emptypb.Empty{}, c.delete(ctx, c.stored)
+	})
+}
+
+func (c *call) delete(ctx context.Context, stored *tfprotov6.ReadResourceRequest) error {
+	typ := c.entity.Schema.ValueType()
+	null, err := tfprotov6.NewDynamicValue(typ, tftypes.NewValue(typ, nil))
+	if err != nil {
+		return err
+	}
+	if c.timeout > 0 { // Only a plan tells which SDK the timeout is for.
+		if _, err := c.engine.upstream.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
+			TypeName: stored.TypeName, PriorState: stored.CurrentState, PriorPrivate: stored.Private,
+			ProposedNewState: &null, Config: &null,
+		}); err != nil {
+			return err
+		}
+	}
+	_, err = c.engine.upstream.ApplyResourceChange(ctx, &tfprotov6.ApplyResourceChangeRequest{
+		TypeName: stored.TypeName, PriorState: stored.CurrentState, PlannedPrivate: stored.Private,
+		PlannedState: &null, Config: &null,
+	})
+	return err
+}

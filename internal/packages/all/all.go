@@ -1,0 +1,24 @@
+// Package all lists the packages that this build serves.
+package all
+
+import (
+	"github.com/pulumi-bulkhead/bulkhead/internal/packages"
+	"github.com/pulumi-bulkhead/bulkhead/internal/packages/confluentcloud"
+)
+
+// Packages returns every package.
+func Packages() []packages.Package {
+	return []packages.Package{
+		confluentcloud.Package(),
+	}
+}
+
+// Lookup returns the package of that name.
+func Lookup(name string) (packages.Package, bool) {
+	for _, p := range Packages() {
+		if p.Name == name {
+			return p, true
+		}
+	}
+	return packages.Package{}, false
+}

@@ -16,7 +16,7 @@ test-binaries: ## the providers that tests inject faults with
 tools: ## all that the tests start or import, in .tools, node_modules and .venv
 	@scripts/tools.sh pulumi nodejs python published programs
 
-demo: build ## deploy a Kafka stack to a local sandbox with the real pulumi CLI
+demo: build test-binaries ## deploy a Kafka stack to a local sandbox with the real pulumi CLI
 	@scripts/tools.sh pulumi nodejs
 	@PATH="$(CURDIR)/bin:$(CURDIR)/.tools/bin:$$PATH" scripts/demo.sh
 

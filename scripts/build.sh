@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds Go binaries: scripts/build.sh product|test-binaries|cross
+# Builds Go binaries: scripts/build.sh product|test-binaries|sdkgen|cross
 source "$(dirname "$0")/lib.sh"
 need go "Go 1.26 or later"
 
@@ -23,11 +23,12 @@ test-binaries)
 		link "$(basename "$dir")" "./$dir"
 	done
 	;;
+sdkgen) link sdkgen ./internal/cmd/sdkgen ;;
 cross)
 	for target in darwin/arm64 windows/amd64; do
 		GOOS=${target%/*} GOARCH=${target#*/} slow "Compiling for $target (minutes the first time)" \
 			go build -ldflags "$ldflags" -o /dev/null ./provider/cmd/bulkhead
 	done
 	;;
-*) die "usage: scripts/build.sh product|test-binaries|cross" ;;
+*) die "usage: scripts/build.sh product|test-binaries|sdkgen|cross" ;;
 esac

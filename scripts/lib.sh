@@ -11,6 +11,9 @@ export CGO_ENABLED=0
 # Without DWARF a link takes half the time. Stack traces and profiles do not need it.
 ldflags='-s -w'
 
+# The upstream providers whose binaries `make tools` installs.
+upstreams="google azurerm helm"
+
 say() { printf '==> %s\n' "$*" >&2; }
 
 die() {

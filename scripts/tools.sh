@@ -117,7 +117,6 @@ install_published() {
 		--target "$tools/published" -r scripts/tools/published.txt
 }
 
-upstreams="google azurerm helm"
 programs="tofu golangci-lint goreleaser etcd kube-apiserver"
 
 # pinned NAME prints an upstream's version.

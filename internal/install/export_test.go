@@ -6,15 +6,15 @@ import (
 	"time"
 )
 
-func replace[T any](t *testing.T, variable *T, value T) {
+func replace[T any](t testing.TB, variable *T, value T) {
 	old := *variable
 	*variable = value
 	t.Cleanup(func() { *variable = old })
 }
 
-func SetSettleTime(t *testing.T, d time.Duration)   { replace(t, &settleTime, d) }
-func SetStallTimeout(t *testing.T, d time.Duration) { replace(t, &stallTimeout, d) }
+func SetSettleTime(t testing.TB, d time.Duration)   { replace(t, &settleTime, d) }
+func SetStallTimeout(t testing.TB, d time.Duration) { replace(t, &stallTimeout, d) }
 
-func SetTransport(t *testing.T, transport *http.Transport) {
+func SetTransport(t testing.TB, transport *http.Transport) {
 	replace(t, &newTransport, transport.Clone)
 }

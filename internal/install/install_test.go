@@ -296,6 +296,23 @@ func TestCacheCanBeMoved(t *testing.T) {
 	require.EqualValues(t, 1, registry.Downloads.Load())
 }
 
+func TestCacheThatCannotBeWrittenStillServesAndChecks(t *testing.T) {
+	install.SetSettleTime(t, time.Hour)
+	offered(t)
+	binary := mustEnsure(t, install.Options{})
+	install.SetSettleTime(t, 0) // There is now a stamp to write.
+
+	// Folders in the way of both writes stop root too, which permissions do not.
+	for _, name := range []string{"lock", "record.json.new"} {
+		require.NoError(t, os.RemoveAll(filepath.Join(slotDir(), name)))
+		require.NoError(t, os.Mkdir(filepath.Join(slotDir(), name), 0o755))
+	}
+
+	require.Equal(t, binary, mustEnsure(t, install.Options{}))
+	require.NoError(t, os.WriteFile(binary.Path, []byte("changed"), 0o755))
+	require.ErrorContains(t, ensureError(t, install.Options{}), "BH3013")
+}
+
 // The record is a stored format: this text must go on being understood.
 func TestReadsFormatOne(t *testing.T) {
 	installtest.Isolate(t)
@@ -340,4 +357,20 @@ func TestEveryPinNamesARelease(t *testing.T) {
 	}
 	_, err := install.Lookup("kafka")
 	diagtest.Want(t, fmt.Sprint(err), "BH3010", "confluent")
+}
+
+// What every start of a plugin pays for a binary as large as the largest upstream.
+func BenchmarkEnsureInstalled(b *testing.B) {
+	install.SetSettleTime(b, 0)
+	mirror := installtest.Isolate(b)
+	b.Setenv("BULKHEAD_MIRROR", mirror)
+	require.NoError(b, os.Truncate(installtest.Unpacked(b, mirror, pin, ""), 374e6))
+	ensure := func() {
+		_, err := install.Ensure(b.Context(), pin, install.Options{})
+		require.NoError(b, err)
+	}
+	ensure()
+	for b.Loop() {
+		ensure()
+	}
 }

@@ -33,7 +33,7 @@ const Platform = runtime.GOOS + "_" + runtime.GOARCH
 
 // Isolate gives the test an empty home with no providers in reach, and turns downloads off. It returns the folder that
 // stands for the user's home.
-func Isolate(t *testing.T) string {
+func Isolate(t testing.TB) string {
 	dir := t.TempDir()
 	for _, name := range []string{"HOME", "APPDATA", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_DATA_DIRS"} {
 		t.Setenv(name, dir)
@@ -56,7 +56,7 @@ func Executable(pin upstream.Pin) string {
 }
 
 // Unpacked puts the release into a mirror or plugin cache at root, and returns the executable's path.
-func Unpacked(t *testing.T, root string, pin upstream.Pin, content string) string {
+func Unpacked(t testing.TB, root string, pin upstream.Pin, content string) string {
 	file := filepath.Join(root, filepath.FromSlash(pin.Source), pin.Version, Platform, Executable(pin))
 	require.NoError(t, os.MkdirAll(filepath.Dir(file), 0o755))
 	require.NoError(t, os.WriteFile(file, []byte(content), 0o755))
@@ -64,7 +64,7 @@ func Unpacked(t *testing.T, root string, pin upstream.Pin, content string) strin
 }
 
 // Zip returns an archive of the files, which maps names to contents.
-func Zip(t *testing.T, files map[string]string) []byte {
+func Zip(t testing.TB, files map[string]string) []byte {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -85,7 +85,7 @@ type Key struct {
 }
 
 // NewKey makes a key.
-func NewKey(t *testing.T) Key {
+func NewKey(t testing.TB) Key {
 	entity, err := openpgp.NewEntity("Test registry", "", "", &packet.Config{Algorithm: packet.PubKeyAlgoEdDSA})
 	require.NoError(t, err)
 	var public strings.Builder
@@ -97,7 +97,7 @@ func NewKey(t *testing.T) Key {
 }
 
 // Sign returns a detached signature.
-func (k Key) Sign(t *testing.T, document []byte) []byte {
+func (k Key) Sign(t testing.TB, document []byte) []byte {
 	var signature bytes.Buffer
 	require.NoError(t, openpgp.DetachSign(&signature, k.entity, bytes.NewReader(document), nil))
 	return signature.Bytes()
@@ -119,7 +119,7 @@ type Registry struct {
 }
 
 // NewRegistry returns a registry that offers the archive as the release.
-func NewRegistry(t *testing.T, pin upstream.Pin, archive []byte) *Registry {
+func NewRegistry(t testing.TB, pin upstream.Pin, archive []byte) *Registry {
 	_, address, _ := strings.Cut(pin.Source, "/")
 	sum := fmt.Sprintf("%x", sha256.Sum256(archive))
 	r := &Registry{
@@ -137,7 +137,7 @@ func NewRegistry(t *testing.T, pin upstream.Pin, archive []byte) *Registry {
 }
 
 // Start serves the registry until the test ends, and points BULKHEAD_REGISTRY at it.
-func (r *Registry) Start(t *testing.T) *httptest.Server {
+func (r *Registry) Start(t testing.TB) *httptest.Server {
 	server := httptest.NewServer(r)
 	t.Cleanup(server.Close)
 	t.Setenv("BULKHEAD_REGISTRY", server.URL)

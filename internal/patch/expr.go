@@ -2,6 +2,7 @@ package patch
 
 import (
 	"encoding/json"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -60,6 +61,12 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 			cel.BinaryBinding(func(a, b ref.Val) ref.Val {
 				return types.Bool(sameJSON(string(a.(types.String)), string(b.(types.String))))
 			}))),
+		cel.Function("isFile", cel.Overload("is_file", []*cel.Type{cel.StringType}, cel.BoolType,
+			cel.UnaryBinding(func(path ref.Val) ref.Val {
+				info, err := os.Stat(string(path.(types.String)))
+				return types.Bool(err == nil && !info.IsDir())
+			}))),
+		cel.Variable(itemVariable, cel.DynType),
 	}
 	for name := range variables {
 		options = append(options, cel.Variable(name, cel.DynType))
@@ -67,7 +74,10 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(options...)
 })
 
-// variables is all that an expression can name.
+// itemVariable is the value that a rule with `each`, or a need's check, is looking at.
+const itemVariable = "value"
+
+// variables is all else that an expression can name. Each has one value for the whole of a call.
 var variables = map[string]func(scope) any{
 	"self":  func(s scope) any { return s.Self },
 	"prior": func(s scope) any { return s.Prior },
@@ -89,7 +99,7 @@ var variables = map[string]func(scope) any{
 	"need": func(s scope) any {
 		resolved := tfvalue.View{}
 		for _, need := range s.entry.needs {
-			resolved[need.name] = need.resolve(s.Settings, s.Self).first()
+			resolved[need.name] = s.resolve(need).first()
 		}
 		return resolved
 	},
@@ -115,6 +125,9 @@ func (e *Expr) eval(s scope) (any, error) {
 
 // ResolveName gives CEL a variable, converting it on first use.
 func (s scope) ResolveName(name string) (any, bool) {
+	if name == itemVariable {
+		return forCEL(s.item.value), true
+	}
 	value, ok := s.bound[name]
 	if read := variables[name]; !ok && read != nil {
 		if s.bound == nil {

@@ -3,6 +3,7 @@ package patch
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	"github.com/pulumi-bulkhead/bulkhead/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/internal/tfvalue"
@@ -47,6 +48,8 @@ func (t *Type) Check(ctx context.Context, f *Facts, stage Stage) []diag.Diagnost
 	switch stage {
 	case Input:
 		ds = s.checkNeeds()
+	case Create:
+		ds = s.checkKeptNeeds()
 	case Import:
 		ds = s.checkImport()
 	}
@@ -54,8 +57,16 @@ func (t *Type) Check(ctx context.Context, f *Facts, stage Stage) []diag.Diagnost
 }
 
 // DerivedID returns the id that the inputs lead to, where the patch declares one and all its parts are known.
+// Self is the planned values of a create that is being applied. An attribute that is unknown even then was left for
+// upstream to choose, and reads as null.
 func (t *Type) DerivedID(ctx context.Context, f *Facts) (string, bool) {
-	return t.scope(ctx, f).text(t.ID)
+	self := maps.Clone(f.Self)
+	for name, value := range self {
+		if tfvalue.IsUnknown(value) {
+			self[name] = nil
+		}
+	}
+	return t.scope(ctx, &Facts{TypeName: f.TypeName, Settings: f.Settings, Self: self}).text(t.ID)
 }
 
 // IdentityOf returns a key that is equal for two states of one real object.
@@ -82,6 +93,7 @@ type scope struct {
 	*Facts
 	entry *Type
 	spell diag.Speller
+	item  item
 }
 
 func (t *Type) scope(ctx context.Context, f *Facts) scope {

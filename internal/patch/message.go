@@ -11,12 +11,15 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/internal/tfvalue"
 )
 
-// Message is text with holes: {{path}} spells an attribute, {{provider.path}} spells a provider setting, and
-// {{=expression}} gives a value. What fills a hole is never read for further holes.
+// Message is text with holes: {{path}} spells an attribute, {{provider.path}} spells a provider setting,
+// {{it}} names what the rule found at fault, and {{=expression}} gives a value. What fills a hole is never read for
+// further holes.
 type Message struct {
 	text  string
 	exprs map[string]*Expr
 }
+
+const itemHole = "it"
 
 var hole = regexp.MustCompile(`\{\{(.+?)\}\}`)
 
@@ -47,6 +50,9 @@ func (s scope) render(m Message) string {
 		content := match[2 : len(match)-2]
 		if e := m.exprs[content]; e != nil {
 			return show(e.eval(s))
+		}
+		if content == itemHole {
+			return s.item.name
 		}
 		if path, ok := strings.CutPrefix(content, "provider."); ok {
 			return s.setting(path)

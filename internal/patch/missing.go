@@ -6,24 +6,23 @@ import (
 	"strings"
 
 	"github.com/pulumi-bulkhead/bulkhead/internal/diag"
-	"github.com/pulumi-bulkhead/bulkhead/internal/tfvalue"
 )
 
 const (
 	codeMissing       diag.Code = "BH1001"
 	codeOverridden    diag.Code = "BH1002"
-	codeImportMissing diag.Code = "BH1004"
 	codeLikelyMissing diag.Code = "BH1005"
 )
 
-// checkNeeds reports all that the inputs lack as one diagnostic, and each value that the provider overrides.
+// checkNeeds reports all that the inputs lack as one diagnostic, each value that the provider overrides, and each
+// value in use that fails a check.
 func (s scope) checkNeeds() []diag.Diagnostic {
 	var missing []*Need
 	var ds []diag.Diagnostic
 	for _, need := range s.entry.needs {
-		switch r := need.resolve(s.Settings, s.Self); {
+		switch r := s.resolve(need); {
 		case !r.missing():
-			ds = append(ds, s.overridden(need, r)...)
+			ds = slices.Concat(ds, s.checkValues(need, s.items(need, r)), s.overridden(need, r))
 		case need.Optional:
 		case !need.Warning:
 			missing = append(missing, need)
@@ -36,8 +35,46 @@ func (s scope) checkNeeds() []diag.Diagnostic {
 			}
 		}
 	}
-	if len(missing) > 0 {
+	if slices.ContainsFunc(missing, func(need *Need) bool { return !need.Kept }) {
 		ds = slices.Insert(ds, 0, s.missing(missing))
+	}
+	return ds
+}
+
+// checkKeptNeeds reports what checkNeeds let pass because a state might have held it.
+func (s scope) checkKeptNeeds() []diag.Diagnostic {
+	missing := slices.DeleteFunc(slices.Clone(s.entry.needs), func(need *Need) bool {
+		return !need.Kept || need.Optional || !s.resolve(need).missing()
+	})
+	if len(missing) == 0 {
+		return nil
+	}
+	return []diag.Diagnostic{s.missing(missing)}
+}
+
+// items names each value of a resolved need by the place that it comes from.
+func (s scope) items(need *Need, r resolution) []item {
+	items := make([]item, len(r.values))
+	for i, value := range r.values {
+		if path := need.Values[i].Attribute; r.source == fromResource {
+			items[i] = item{name: s.attribute(path), path: path, value: value}
+		} else {
+			items[i] = item{name: "the provider's " + s.setting(r.settings[i]), value: value}
+		}
+	}
+	return items
+}
+
+// checkValues gives each value the first of the need's checks that it fails.
+func (s scope) checkValues(need *Need, items []item) []diag.Diagnostic {
+	var ds []diag.Diagnostic
+	for _, it := range items {
+		for _, check := range need.Checks {
+			if found := s.checkItem(check, it); found != nil {
+				ds = append(ds, found...)
+				break
+			}
+		}
 	}
 	return ds
 }
@@ -55,7 +92,7 @@ func (s scope) missing(needs []*Need) diag.Diagnostic {
 			places = append(places, settings)
 		}
 		line := "set " + strings.Join(places, ", or ")
-		if need.Attribute != "" && need.resolve(s.Settings, s.Self).source == fromProvider {
+		if need.Attribute != "" && s.resolve(need).source == fromProvider {
 			line = fmt.Sprintf("set %s: %s is ignored while the provider has its %s settings",
 				s.providerPlaces(need), name, s.Settings.provider.Groups[need.Group].Title)
 		}
@@ -130,40 +167,4 @@ func (s scope) overridden(need *Need, r resolution) []diag.Diagnostic {
 		}}
 	}
 	return nil
-}
-
-// checkImport reports all that an import lacks. An import has no inputs, so variables take their place.
-func (s scope) checkImport() []diag.Diagnostic {
-	var missing []*Need
-	var help []string
-	for _, need := range s.entry.needs {
-		if need.resolve(s.Settings, nil).source != fromResource {
-			continue
-		}
-		var unset []string
-		for _, value := range need.Values {
-			isSet := func(name string) bool { return !tfvalue.IsEmpty(s.Settings.environment[name]) }
-			if len(value.Import) > 0 && (s.entry.ImportNeedsProvider || !slices.ContainsFunc(value.Import, isSet)) {
-				unset = append(unset, join(value.Import, "or"))
-			}
-		}
-		if len(unset) == 0 {
-			continue
-		}
-		places := []string{join(unset, "and"), s.providerPlaces(need)}
-		if s.entry.ImportNeedsProvider {
-			places = places[1:]
-		}
-		places = slices.DeleteFunc(places, func(place string) bool { return place == "" })
-		missing, help = append(missing, need), append(help, "set "+strings.Join(places, ", or "))
-	}
-	if len(missing) == 0 {
-		return nil
-	}
-	return []diag.Diagnostic{{
-		Code:     codeImportMissing,
-		Headline: fmt.Sprintf("the import of %s lacks %s", s.typeName(), whats(missing)),
-		Why:      "an import does not see the resource's own inputs",
-		Help:     strings.Join(append(help, s.groupNotes(missing)...), "\n"),
-	}}
 }

@@ -21,6 +21,10 @@ type Need struct {
 	Group string `yaml:"group"`
 	// WaivedBy is a provider setting that makes it needless.
 	WaivedBy string `yaml:"waived_by"`
+	// When narrows it to some objects of a type. It cannot use `need`.
+	When *Expr `yaml:"when"`
+	// Kept says that the state keeps its value when the inputs drop it, so that only a create must have it.
+	Kept bool `yaml:"kept"`
 	// Optional says that it may be absent, and Warning that its absence is not certain to fail.
 	Optional bool `yaml:"optional"`
 	Warning  bool `yaml:"warning"`
@@ -32,6 +36,8 @@ type Need struct {
 	Stored *Expr `yaml:"stored"`
 	// Rejected explains an upstream error that blames it.
 	Rejected *Rejection `yaml:"rejected"`
+	// Checks are rules on each of its values that is in use, wherever that comes from.
+	Checks []*Rule `yaml:"checks"`
 	// Rules hold for every type that has this need.
 	Rules []*Rule `yaml:"rules"`
 
@@ -59,9 +65,11 @@ func (n *Need) link(name string, provider *Provider) error {
 		return fmt.Errorf("no group is called %q", n.Group)
 	case n.Rejected != nil && n.Rejected.When == nil:
 		return errors.New("rejected wants when")
+	case slices.ContainsFunc(n.Checks, func(r *Rule) bool { return r != nil && (r.Refuse == nil || r.On != nil || r.Each != nil) }):
+		return errors.New("a check wants refuse, and neither on nor each")
 	}
 	n.name = name
-	return checkRules(n.Rules)
+	return checkRules(slices.Concat(n.Checks, n.Rules))
 }
 
 type source int
@@ -69,6 +77,7 @@ type source int
 const (
 	undecided source = iota // It rests on something unknown.
 	waived
+	unrelated // Its condition does not hold for this object.
 	fromProvider
 	fromResource
 )
@@ -86,10 +95,24 @@ func (r resolution) first() any {
 	switch {
 	case r.source == undecided:
 		return tfvalue.Unknown{}
-	case r.source == waived || r.values[0] == nil:
+	case len(r.values) == 0 || r.values[0] == nil:
 		return ""
 	}
 	return r.values[0]
+}
+
+// resolve finds the source of a need in this call.
+func (s scope) resolve(need *Need) resolution {
+	if need.When != nil {
+		related, err := need.When.eval(s)
+		if err != nil || tfvalue.IsUnknown(related) {
+			return resolution{}
+		}
+		if related != any(true) {
+			return resolution{source: unrelated}
+		}
+	}
+	return need.resolve(s.Settings, s.Self)
 }
 
 func (n *Need) resolve(settings *Settings, self tfvalue.View) resolution {

@@ -45,6 +45,8 @@ type Type struct {
 	Route []string `yaml:"route"`
 	// Unchanged maps an attribute to the condition under which its new value means the same as the stored one.
 	Unchanged map[string]*Expr `yaml:"unchanged"`
+	// ImportNeeds names the needs of an import, where they are not Needs.
+	ImportNeeds []string `yaml:"import_needs"`
 	// ImportNeedsProvider says that an import reads no variables, and so needs the provider's settings.
 	ImportNeedsProvider bool `yaml:"import_needs_provider"`
 	// RereadFailedCreate says that the state which a failed create returns cannot be trusted.
@@ -53,8 +55,8 @@ type Type struct {
 	Secrets []string `yaml:"secrets"`
 	Rules   []*Rule  `yaml:"rules"`
 
-	needs []*Need
-	rules []*Rule // Its own, and those of its needs.
+	needs, importNeeds []*Need
+	rules              []*Rule // Its own, and those of its needs.
 }
 
 // Load reads the embedded patch file of a package.
@@ -107,12 +109,19 @@ func (p *Patch) link(t *Type) error {
 	if t.Isolated == nil {
 		t.Isolated = p.Defaults.Isolated
 	}
-	for _, name := range t.Needs {
-		need := p.Needs[name]
-		if need == nil {
+	if t.ImportNeeds == nil {
+		t.ImportNeeds = t.Needs
+	}
+	for _, name := range slices.Concat(t.Needs, t.ImportNeeds) {
+		if p.Needs[name] == nil {
 			return fmt.Errorf("no need is called %q", name)
 		}
-		t.needs, t.rules = append(t.needs, need), append(t.rules, need.Rules...)
+	}
+	for _, name := range t.Needs {
+		t.needs, t.rules = append(t.needs, p.Needs[name]), append(t.rules, p.Needs[name].Rules...)
+	}
+	for _, name := range t.ImportNeeds {
+		t.importNeeds = append(t.importNeeds, p.Needs[name])
 	}
 	t.rules = append(t.rules, t.Rules...)
 	return checkRules(t.Rules)
@@ -152,7 +161,7 @@ func (p *Patch) Secrets(typeName string) []string {
 
 // Variables returns every environment variable that feeds a provider setting or an import.
 func (p *Patch) Variables() []string {
-	names := slices.AppendSeq(slices.Clone(p.Provider.OtherVariables), maps.Values(p.Provider.Variables))
+	names := slices.AppendSeq(slices.Concat(p.Provider.OtherVariables, p.Provider.PlainVariables), maps.Values(p.Provider.Variables))
 	for _, need := range p.Needs {
 		for _, value := range need.Values {
 			names = append(names, value.Import...)

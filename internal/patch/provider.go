@@ -20,6 +20,8 @@ type Provider struct {
 	Variables map[string]string `yaml:"variables"`
 	// OtherVariables lists further variables that upstream reads, for rules to see in `env`. They count as secret.
 	OtherVariables []string `yaml:"other_variables"`
+	// PlainVariables lists further variables that hold no secret.
+	PlainVariables []string `yaml:"plain_variables"`
 	// URLs lists the settings that reach upstream without a trailing slash.
 	URLs    []string          `yaml:"urls"`
 	Secrets []string          `yaml:"secrets"`

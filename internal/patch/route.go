@@ -3,9 +3,11 @@ package patch
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/pulumi-bulkhead/bulkhead/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/internal/tfvalue"
 )
 
 const (
@@ -20,18 +22,24 @@ func (t *Type) RoutePaths(ctx context.Context, f *Facts) []string {
 	s := t.scope(ctx, f)
 	paths := slices.Clone(t.Route)
 	for _, need := range t.needs {
-		if need.Attribute == "" {
+		r := s.resolve(need)
+		if need.Attribute == "" || r.source == unrelated || need.Kept && r.missing() {
 			continue
 		}
-		was, ok := s.text(need.Stored)
-		if !ok {
-			was, _ = need.own(f.Prior)[0].(string)
-		}
-		if need.Route || was != "" && need.resolve(f.Settings, f.Self).first() == any(was) {
+		if need.Route || s.stays(need, r) {
 			paths = append(paths, need.Attribute)
 		}
 	}
 	return paths
+}
+
+// stays reports whether a need resolves to what the object has had so far.
+func (s scope) stays(need *Need, r resolution) bool {
+	if was, ok := s.text(need.Stored); ok {
+		return r.first() == any(was)
+	}
+	was := need.own(s.Prior)
+	return !slices.ContainsFunc(was, tfvalue.IsEmpty) && reflect.DeepEqual(was, r.values)
 }
 
 // Elsewhere refuses a call that would reach another place than the one in the stored id.
@@ -42,7 +50,7 @@ func (t *Type) Elsewhere(ctx context.Context, f *Facts) []diag.Diagnostic {
 		if !ok {
 			continue
 		}
-		r := need.resolve(f.Settings, f.Self)
+		r := s.resolve(need)
 		if now, _ := r.first().(string); now != "" && now != was {
 			return []diag.Diagnostic{{
 				Code:     codeElsewhere,
@@ -60,8 +68,8 @@ func (t *Type) Elsewhere(ctx context.Context, f *Facts) []diag.Diagnostic {
 func (t *Type) Rejection(ctx context.Context, f *Facts, saved bool) (diag.Diagnostic, bool) {
 	s := t.scope(ctx, f)
 	for _, need := range t.needs {
-		r := need.resolve(f.Settings, f.Self)
-		if need.Rejected == nil || r.source == undecided || r.source == waived {
+		r := s.resolve(need)
+		if need.Rejected == nil || len(r.values) == 0 {
 			continue
 		}
 		if holds, _ := s.holds(need.Rejected.When); !holds {
@@ -86,6 +94,10 @@ func (t *Type) Rejection(ctx context.Context, f *Facts, saved bool) (diag.Diagno
 			if settings := s.providerPlaces(need); settings != "" {
 				d.Help += "\nor set " + settings + ", which win over the state"
 			}
+		}
+		// A refresh or a delete gets here without the inputs having been validated.
+		for _, fault := range s.checkValues(need, s.items(need, r)) {
+			d.Why += "\n" + fault.Headline
 		}
 		return d, true
 	}

@@ -60,7 +60,8 @@ func (v *verifier) types(kind string, entries map[string]*Type, schemas map[stri
 		for _, need := range t.needs {
 			v.attributes(need.Attribute)
 			v.settings(need.WaivedBy)
-			v.exprs(need.Stored)
+			v.exprs(need.Stored, need.When)
+			v.rules(need.Checks)
 			for _, value := range need.Values {
 				v.attributes(value.Attribute)
 				v.settings(value.Settings...)
@@ -75,7 +76,7 @@ func (v *verifier) types(kind string, entries map[string]*Type, schemas map[stri
 
 func (v *verifier) rules(rules []*Rule) {
 	for _, r := range rules {
-		v.attributes(slices.Concat([]string{r.Path}, r.Frozen, r.OneOf, r.AllOrNone)...)
+		v.attributes(slices.Concat([]string{r.Path}, r.Each, r.Frozen, r.OneOf, r.AllOf, r.NoneOf, r.AllOrNone)...)
 		v.exprs(r.When, r.Refuse)
 		v.messages(r.Headline, r.Why, r.Help)
 		if _, ok := diag.Explain(r.Code); r.Code != "" && !ok {
@@ -91,7 +92,7 @@ func (v *verifier) messages(messages ...Message) {
 				v.exprs(e)
 			} else if setting, ok := strings.CutPrefix(content, "provider."); ok {
 				v.settings(setting)
-			} else {
+			} else if content != itemHole {
 				v.attributes(content)
 			}
 		}

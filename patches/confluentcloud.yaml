@@ -1,4 +1,101 @@
 # Rules laid over Confluent's provider. docs/patch-files.md describes the format.
+#
+# A rule that upstream checks only in a create runs on `create`, so that it never stops a stack that works today.
+
+anchors:
+  # Not a number within a name, and not the refusals that a new key meets while it is being waited for.
+  - &unauthorized >-
+    (error.matches(r'(^|[\s(])401([\s):,]|$)') || error.contains('invalid API key')) && !error.contains('to sync')
+
+  - &key_checks
+    - &whitespace
+      name: whitespace
+      refuse: value.matches(r'[\s\x{00A0}]')
+      code: BH1104
+      headline: "{{it}} has {{=value.matches(r'[\\r\\n]') ? 'a newline' : 'a space'}} in it"
+      why: the value is sent as it is, and no key, secret or endpoint has whitespace
+      help: remove it; a value that is read from a file or a command often ends in a newline
+  - &not_a_url
+    name: not-a-url
+    refuse: "!value.matches('(?i)^https?://')"
+    code: BH1105
+    headline: "{{it}} is not an HTTP address"
+    why: it does not begin with `https://`
+    help: give the whole URL
+  - &url
+    attribute: rest_endpoint
+    route: true
+    checks:
+      - *whitespace
+      - name: bootstrap-address
+        refuse: value.matches(r'(?i)^(sasl_ssl|sasl_plaintext|ssl|plaintext)://|^[^/]*:9092/?$|\.confluent\.cloud:9092/?$')
+        code: BH1105
+        headline: "{{it}} is a bootstrap address, not a REST endpoint"
+        why: a bootstrap address is for Kafka clients, and the provider speaks HTTP
+        help: give the REST endpoint, which begins with `https://` and has the port 443
+      - *not_a_url
+  - &key
+    attribute: credentials
+    waived_by: oauth
+    secret: true
+    route: true
+    checks: *key_checks
+
+  # Any other wrong word is left to upstream, whose message lists the right ones.
+  - &upper_case
+    name: upper-case
+    refuse: >-
+      value != value.upperAscii() && value.upperAscii() in [
+        'TOPIC', 'GROUP', 'CLUSTER', 'TRANSACTIONAL_ID', 'DELEGATION_TOKEN', 'LITERAL', 'PREFIXED', 'ALLOW', 'DENY',
+        'ALL', 'READ', 'WRITE', 'CREATE', 'DELETE', 'ALTER', 'DESCRIBE', 'CLUSTER_ACTION', 'DESCRIBE_CONFIGS',
+        'ALTER_CONFIGS', 'IDEMPOTENT_WRITE', 'AWS', 'AZURE', 'GCP', 'SINGLE_ZONE', 'MULTI_ZONE', 'LOW', 'HIGH',
+        'AVRO', 'JSON', 'PROTOBUF', 'BACKWARD', 'BACKWARD_TRANSITIVE', 'FORWARD', 'FORWARD_TRANSITIVE', 'FULL',
+        'FULL_TRANSITIVE', 'NONE', 'READWRITE', 'READONLY', 'READONLY_OVERRIDE', 'IMPORT', 'ACTIVE', 'RUNNING',
+        'PAUSED', 'PROMOTED', 'FAILED_OVER', 'SOURCE', 'DESTINATION', 'BIDIRECTIONAL', 'INBOUND', 'OUTBOUND',
+        'OPENAI', 'AZUREML', 'AZUREOPENAI', 'GOOGLEAI', 'ELASTIC', 'PINECONE', 'BEDROCK', 'SAGEMAKER', 'VERTEXAI',
+        'MONGODB', 'COUCHBASE']
+    code: BH1106
+    headline: "{{it}} must be in upper case"
+    why: the provider does not know `{{=value}}`
+    help: write `{{=value.upperAscii()}}`
+
+  - &principal
+    each: [principal]
+    code: BH1103
+    headline: "{{principal}} does not begin with `User:`"
+    why: "`{{=value}}` is not a principal, which is a type, a colon and an id"
+    help: write `User:{{=value.substring(value.indexOf(':') + 1)}}`
+
+  - &hidden
+    name: hidden
+    on: [gone]
+    refuse: "true"
+    warning: true
+    code: BH1133
+    headline: "`{{=id}}` was not found, but may only be hidden by a lack of permission"
+    why: the API answers 403 both for what is deleted and for what the key may not see, and the state drops either
+    help: if it still exists, give the key's owner access again and import it; the next apply would create another
+
+  - &oauth_lookup
+    name: oauth-credentials-in-lookup
+    when: provider.oauth != null
+    none_of: [credentials]
+    code: BH1111
+    why: the provider has {{provider.oauth}}, and refuses a key beside it
+  - &oauth_create {<<: *oauth_lookup, name: oauth-credentials, on: [create]}
+  - &oauth_ignored
+    <<: *oauth_lookup
+    name: oauth-credentials-ignored
+    warning: true
+    headline: "{{credentials}} is ignored"
+    why: the provider has {{provider.oauth}}, and uses its token
+  - &tableflow_oauth
+    name: tableflow-oauth
+    refuse: provider.oauth != null && self.credentials == null
+    code: BH1112
+    headline: Tableflow cannot be used with a provider that has {{provider.oauth}}
+    why: Tableflow takes only an API key, and such a provider refuses one in its settings and on a new resource
+    help: use a second provider, which has no {{provider.oauth}}
 
 provider:
   variables:
@@ -23,12 +120,33 @@ provider:
     tableflow_api_key: TABLEFLOW_API_KEY
     tableflow_api_secret: TABLEFLOW_API_SECRET
     max_retries: TF_PROVIDER_CONFLUENT_MAX_RETRIES
-  other_variables: [API_KEY_SECRET]
+  other_variables:
+    - API_KEY_SECRET
+    - IMPORT_REMOTE_KAFKA_API_KEY
+    - IMPORT_REMOTE_KAFKA_API_SECRET
+    # The import of a Flink connection reads these.
+    - API_KEY
+    - AWS_ACCESS_KEY_ID_CONNECTION
+    - AWS_SECRET_ACCESS_KEY_CONNECTION
+    - AWS_SESSION_TOKEN_CONNECTION
+    - PASSWORD
+    - SERVICE_KEY
+  plain_variables:
+    - IMPORT_ARTIFACT_FILENAME
+    - IMPORT_CLOUD
+    - IMPORT_CUSTOM_CONNECTOR_PLUGIN_FILENAME
+    - IMPORT_CUSTOM_CONNECTOR_PLUGIN_VERSION_FILENAME
+    - IMPORT_DESTINATION_KAFKA_BOOTSTRAP_ENDPOINT
+    - IMPORT_LOCAL_KAFKA_BOOTSTRAP_ENDPOINT
+    - IMPORT_REMOTE_KAFKA_BOOTSTRAP_ENDPOINT
+    - IMPORT_REMOTE_KAFKA_REST_ENDPOINT
+    - IMPORT_SOURCE_KAFKA_BOOTSTRAP_ENDPOINT
   urls: [endpoint, kafka_rest_endpoint, schema_registry_rest_endpoint, catalog_rest_endpoint, flink_rest_endpoint]
   groups:
     cloud:
       title: Cloud API key
       members: [cloud_api_key, cloud_api_secret]
+      with: {oauth: []}
       warning: true
     kafka:
       title: Kafka
@@ -59,11 +177,42 @@ provider:
     tableflow:
       title: Tableflow
       members: [tableflow_api_key, tableflow_api_secret]
+      with: {oauth: []}
+  rules:
+    - {<<: *not_a_url, name: endpoint-url, each: [endpoint]}
+    - name: oauth-keys
+      when: self.oauth != null
+      none_of:
+        - cloud_api_key
+        - cloud_api_secret
+        - kafka_api_key
+        - kafka_api_secret
+        - schema_registry_api_key
+        - schema_registry_api_secret
+        - flink_api_key
+        - flink_api_secret
+        - tableflow_api_key
+        - tableflow_api_secret
+      code: BH1110
+      headline: the provider has both {{oauth}} and API keys
+      why: it takes one way to log in or the other
+      help: unset {{it}}, or remove {{oauth}}
+    - name: oauth-client
+      when: self.oauth != null && self.oauth.oauth_external_token_url != ''
+      all_of: [oauth.oauth_external_client_id, oauth.oauth_external_client_secret]
+      warning: true # It is for the identity provider to refuse.
+      code: BH1113
+      headline: "{{oauth.oauth_external_token_url}} is set without {{it}}"
+      why: the token is asked for with the client's id and secret
+    - name: oauth-lifetime
+      each: [oauth.oauth_sts_token_expired_in_seconds]
+      refuse: "!value.matches('^[+-]?[0-9]+$')"
+      code: BH1113
+      headline: "{{it}} is not a whole number"
+      why: it is `{{=value}}`
+      help: give a number of seconds, with no unit
 
 urls: [rest_endpoint]
-
-anchors:
-  - &unauthorized error.matches(r'\b401\b')
 
 needs:
   cloud_key:
@@ -75,14 +224,16 @@ needs:
     values:
       - settings: [cloud_api_key]
       - settings: [cloud_api_secret]
+    checks: *key_checks
     rejected:
       when: *unauthorized
       help: use a key that is not tied to one cluster, and check that it has not been deleted
+    rules: [*hidden]
+
   kafka_url:
+    <<: *url
     what: the cluster's REST endpoint
-    attribute: rest_endpoint
     group: kafka
-    route: true
     values:
       - {attribute: rest_endpoint, settings: [kafka_rest_endpoint], import: [IMPORT_KAFKA_REST_ENDPOINT]}
   kafka_id:
@@ -92,41 +243,120 @@ needs:
     values:
       - {attribute: kafka_cluster.id, settings: [kafka_id]}
   kafka_key:
+    <<: *key
     what: a Kafka API key of the cluster
-    attribute: credentials
     group: kafka
-    waived_by: oauth
-    secret: true
-    route: true
     values:
       - {attribute: credentials.key, settings: [kafka_api_key], import: [IMPORT_KAFKA_API_KEY]}
       - {attribute: credentials.secret, settings: [kafka_api_secret], import: [IMPORT_KAFKA_API_SECRET]}
-    rejected:
+    rejected: &kafka_key_rejected
       when: *unauthorized
       help: use a key made for this cluster; a Cloud API key or a key of another cluster does not work here
+
+  # Mirror topics and links never fall back on the provider.
+  mirror_url:
+    <<: *url
+    what: the cluster's REST endpoint
+    attribute: kafka_cluster.rest_endpoint
+    values: [{attribute: kafka_cluster.rest_endpoint}]
+  mirror_key:
+    <<: *key
+    what: a Kafka API key of the cluster
+    attribute: kafka_cluster.credentials
+    values: [{attribute: kafka_cluster.credentials.key}, {attribute: kafka_cluster.credentials.secret}]
+    rejected: *kafka_key_rejected
+
+  # A link is managed through one of its clusters, which its mode picks. An import has the modes in its id.
+  link_destination_url:
+    <<: *url
+    what: the destination cluster's REST endpoint
+    attribute: destination_kafka_cluster.rest_endpoint
+    when: &at_destination "size(self) == 0 ? id.contains('/DESTINATION/') : self.link_mode in ['', 'DESTINATION']"
+    values: [{attribute: destination_kafka_cluster.rest_endpoint, import: [IMPORT_DESTINATION_KAFKA_REST_ENDPOINT]}]
+  link_destination_key:
+    <<: *key
+    what: a Kafka API key of the destination cluster
+    attribute: destination_kafka_cluster.credentials
+    when: *at_destination
+    values:
+      - {attribute: destination_kafka_cluster.credentials.key, import: [IMPORT_DESTINATION_KAFKA_API_KEY]}
+      - {attribute: destination_kafka_cluster.credentials.secret, import: [IMPORT_DESTINATION_KAFKA_API_SECRET]}
+    rejected: *kafka_key_rejected
+  link_source_url:
+    <<: *url
+    what: the source cluster's REST endpoint
+    attribute: source_kafka_cluster.rest_endpoint
+    when: &at_source "size(self) == 0 ? id.contains('/SOURCE/') : self.link_mode == 'SOURCE'"
+    values: [{attribute: source_kafka_cluster.rest_endpoint, import: [IMPORT_SOURCE_KAFKA_REST_ENDPOINT]}]
+  link_source_key:
+    <<: *key
+    what: a Kafka API key of the source cluster
+    attribute: source_kafka_cluster.credentials
+    when: *at_source
+    route: false # The link itself logs in with this key, so a new one must be written to it.
+    values:
+      - {attribute: source_kafka_cluster.credentials.key, import: [IMPORT_SOURCE_KAFKA_API_KEY]}
+      - {attribute: source_kafka_cluster.credentials.secret, import: [IMPORT_SOURCE_KAFKA_API_SECRET]}
+    rejected: *kafka_key_rejected
+  link_local_url:
+    <<: *url
+    what: the local cluster's REST endpoint
+    attribute: local_kafka_cluster.rest_endpoint
+    when: "size(self) == 0 ? id.contains('/BIDIRECTIONAL/') : self.link_mode == 'BIDIRECTIONAL'"
+    values: [{attribute: local_kafka_cluster.rest_endpoint, import: [IMPORT_LOCAL_KAFKA_REST_ENDPOINT]}]
+  link_inbound_key: &link_local_key
+    <<: *key
+    what: a Kafka API key of the local cluster
+    attribute: local_kafka_cluster.credentials
+    when: >-
+      size(self) == 0 ? id.contains('/BIDIRECTIONAL/INBOUND/') :
+      self.link_mode == 'BIDIRECTIONAL' && self.connection_mode == 'INBOUND'
+    values:
+      - {attribute: local_kafka_cluster.credentials.key, import: [IMPORT_LOCAL_KAFKA_API_KEY]}
+      - {attribute: local_kafka_cluster.credentials.secret, import: [IMPORT_LOCAL_KAFKA_API_SECRET]}
+    rejected: *kafka_key_rejected
+  link_outbound_key:
+    <<: *link_local_key
+    when: >-
+      size(self) == 0 ? id.contains('/BIDIRECTIONAL/OUTBOUND/') :
+      self.link_mode == 'BIDIRECTIONAL' && self.connection_mode != 'INBOUND'
+    route: false # As for link_source_key.
+
   registry_url:
+    <<: *url
     what: the registry's REST endpoint
-    attribute: rest_endpoint
     group: registry
-    route: true
     values:
       - attribute: rest_endpoint
         settings: [schema_registry_rest_endpoint]
         import: [IMPORT_SCHEMA_REGISTRY_REST_ENDPOINT]
-  registry_id:
+  catalog_url:
+    <<: *url
+    what: the catalog's REST endpoint
+    group: registry
+    values:
+      - attribute: rest_endpoint
+        settings: [catalog_rest_endpoint, schema_registry_rest_endpoint]
+        import: [IMPORT_CATALOG_REST_ENDPOINT, IMPORT_SCHEMA_REGISTRY_REST_ENDPOINT]
+  # For a type whose id does not hold the registry.
+  entity_registry_id: &registry_id
     what: the registry's id
     attribute: schema_registry_cluster
     group: registry
-    stored: id.split('/')[0]
     values:
       - {attribute: schema_registry_cluster.id, settings: [schema_registry_id]}
+  registry_id:
+    <<: *registry_id
+    stored: id.split('/')[0]
+  exporter_registry_id:
+    <<: *registry_id
+    stored: id.split('/')[0]
+    values:
+      - {attribute: schema_registry_cluster.id, settings: [schema_registry_id], import: [IMPORT_SCHEMA_REGISTRY_ID]}
   registry_key:
+    <<: *key
     what: a Schema Registry API key
-    attribute: credentials
     group: registry
-    waived_by: oauth
-    secret: true
-    route: true
     values:
       - {attribute: credentials.key, settings: [schema_registry_api_key], import: [IMPORT_SCHEMA_REGISTRY_API_KEY]}
       - attribute: credentials.secret
@@ -136,29 +366,742 @@ needs:
       when: *unauthorized
       help: use a key made for this registry; a Cloud or Kafka API key does not work here
 
+  flink_url:
+    <<: *url
+    what: the Flink region's REST endpoint
+    group: flink
+    values:
+      - {attribute: rest_endpoint, settings: [flink_rest_endpoint], import: [IMPORT_FLINK_REST_ENDPOINT]}
+  flink_organization: &flink_organization
+    what: the organization's id
+    attribute: organization
+    group: flink
+    kept: true
+    route: true # An environment lies in one organization, and the id holds the environment.
+    values:
+      - {attribute: organization.id, settings: [organization_id], import: [IMPORT_CONFLUENT_ORGANIZATION_ID]}
+  flink_environment: &flink_environment
+    what: the environment's id
+    attribute: environment
+    group: flink
+    kept: true
+    stored: id.split('/')[0]
+    values:
+      - {attribute: environment.id, settings: [environment_id], import: [IMPORT_CONFLUENT_ENVIRONMENT_ID]}
+  connection_environment:
+    <<: *flink_environment
+    stored: id.split('/')[1]
+  flink_pool:
+    what: the compute pool's id
+    attribute: compute_pool
+    group: flink
+    optional: true
+    values:
+      - {attribute: compute_pool.id, settings: [flink_compute_pool_id], import: [IMPORT_FLINK_COMPUTE_POOL_ID]}
+  flink_principal: &flink_principal
+    what: the id of the principal that it runs as
+    attribute: principal
+    group: flink
+    kept: true
+    values:
+      - {attribute: principal.id, settings: [flink_principal_id], import: [IMPORT_FLINK_PRINCIPAL_ID]}
+  # A connection belongs to no pool and no principal. Upstream asks for them and never sends them.
+  connection_pool:
+    what: the compute pool's id
+    attribute: compute_pool
+    group: flink
+    optional: true
+    kept: true
+    route: true
+    values:
+      - {attribute: compute_pool.id, settings: [flink_compute_pool_id], import: [IMPORT_FLINK_COMPUTE_POOL_ID]}
+  connection_principal: &connection_principal
+    <<: *flink_principal
+    what: a principal's id
+    route: true
+  # A lookup has no state that could keep these.
+  lookup_organization: {<<: *flink_organization, kept: false}
+  lookup_environment: {<<: *flink_environment, kept: false}
+  lookup_principal: {<<: *connection_principal, kept: false}
+  flink_key:
+    <<: *key
+    what: a Flink API key of the region
+    group: flink
+    values:
+      - {attribute: credentials.key, settings: [flink_api_key], import: [IMPORT_FLINK_API_KEY]}
+      - {attribute: credentials.secret, settings: [flink_api_secret], import: [IMPORT_FLINK_API_SECRET]}
+    rejected:
+      when: *unauthorized
+      help: use a key made for this Flink region; a Cloud or Kafka API key does not work here
+    rules: [*hidden]
+
+  tableflow_key:
+    <<: *key # OAuth cannot stand in for this key. The rules below say so, where the need would ask for a key.
+    what: a Tableflow API key
+    group: tableflow
+    values:
+      - {attribute: credentials.key, settings: [tableflow_api_key], import: [IMPORT_TABLEFLOW_API_KEY]}
+      - {attribute: credentials.secret, settings: [tableflow_api_secret], import: [IMPORT_TABLEFLOW_API_SECRET]}
+    rejected:
+      when: *unauthorized
+      help: use a key made for Tableflow; a Cloud or Kafka API key does not work here
+    rules: [*hidden]
+
 defaults:
   needs: [cloud_key]
   isolated: true # Confluent's provider takes no lock within its process.
 
 resources:
+  # Kafka
+
   confluent_kafka_topic:
     needs: &kafka [kafka_url, kafka_id, kafka_key]
     id: need.kafka_id + '/' + self.topic_name
+    rules:
+      - *oauth_create
+      - name: topic-fewer-partitions
+        on: [replace]
+        when: need.kafka_id + '/' + self.topic_name == id
+        refuse: plan.partitions_count != null && prior.partitions_count != null && plan.partitions_count < prior.partitions_count
+        path: partitions_count
+        code: BH1100
+        headline: going from {{=prior.partitions_count}} to {{=plan.partitions_count}} partitions would delete `{{=id}}` and all its messages
+        why: >-
+          {{partitions_count}} {{=self.partitions_count == null ? 'is not set and defaults to' : 'is'}}
+          {{=plan.partitions_count}}; Kafka cannot remove partitions, so the topic would be replaced and its messages
+          would be lost
+        help: |-
+          set {{partitions_count}} to {{=prior.partitions_count}} or more
+          or, to give up the messages, run with BULKHEAD_DISABLE=BH1100:{{=id}}
+          and, in Pulumi, set the `deleteBeforeReplace` option, as the old topic must go before its name is free
+      - name: topic-name
+        on: [create]
+        refuse: size(self.topic_name) > 249 || self.topic_name.contains('\\') || self.topic_name in ['.', '..']
+        path: topic_name
+        code: BH1101
+        headline: "{{topic_name}} is not a name that Kafka allows"
+        why: a name has at most 249 letters, digits, dots, underscores and hyphens, and is not `.` or `..`
+        help: choose another name
+      - name: topic-settings
+        on: [update]
+        path: config
+        allowed_keys:
+          - cleanup.policy
+          - confluent.key.schema.validation
+          - confluent.key.subject.name.strategy
+          - confluent.schema.validation.context.name
+          - confluent.value.schema.validation
+          - confluent.value.subject.name.strategy
+          - delete.retention.ms
+          - max.compaction.lag.ms
+          - max.message.bytes
+          - message.timestamp.after.max.ms
+          - message.timestamp.before.max.ms
+          - message.timestamp.difference.max.ms
+          - message.timestamp.type
+          - min.compaction.lag.ms
+          - min.insync.replicas
+          - retention.bytes
+          - retention.ms
+          - segment.bytes
+          - segment.ms
+        help: leave {{it}} as it was; any other key can be given only when a topic is created
+
   confluent_kafka_acl:
     needs: *kafka
     id: >-
       need.kafka_id + '/' + self.resource_type + '#' + self.resource_name + '#' + self.pattern_type + '#' +
       self.principal + '#' + self.host + '#' + self.operation + '#' + self.permission
+    rules:
+      - *oauth_create
+      - {<<: *upper_case, each: &acl_words [resource_type, pattern_type, operation, permission]}
+      - name: acl-filter-word
+        on: [create]
+        each: *acl_words
+        refuse: value in ['ANY', 'UNKNOWN', 'MATCH']
+        code: BH1102
+        headline: "{{it}} cannot be `{{=value}}` in an ACL"
+        why: Kafka has this word for searching ACLs, and refuses to store one with it
+        help: name one value; to cover every operation use `ALL`, and for every resource the name `*`
+      - <<: *principal
+        name: acl-principal
+        refuse: "!value.contains(':')"
+      - <<: *principal
+        name: acl-principal-case
+        refuse: value.lowerAscii().startsWith('user:') && !value.startsWith('User:')
+        warning: true # Kafka can store it, though it then matches nobody.
+
   confluent_kafka_cluster_config:
     needs: *kafka
+    rules:
+      - *oauth_create
+      - &keeps_settings {name: keeps-settings, path: config, keeps_keys: true}
+
+  confluent_kafka_mirror_topic:
+    needs: [mirror_url, mirror_key]
+    import_needs: [kafka_url, kafka_key]
+    id: >-
+      self.kafka_cluster.id + '/' + self.cluster_link.link_name + '/' +
+      (self.mirror_topic_name in [null, ''] ? self.source_kafka_topic.topic_name : self.mirror_topic_name)
+    rules:
+      - {<<: *upper_case, each: [status]}
+      - name: mirror-first-status
+        on: [create]
+        refuse: self.status in ['PAUSED', 'PROMOTED', 'FAILED_OVER']
+        warning: true
+        path: status
+        code: BH1122
+        headline: a new mirror topic starts as `ACTIVE`, and data will flow
+        why: a create ignores {{status}}
+        help: refresh and apply again to make it `{{=self.status}}`
+      - name: mirror-status
+        on: [update]
+        when: plan.status != prior.status
+        refuse: "!(prior.status in ['ACTIVE', 'PAUSED'])"
+        path: status
+        code: BH1123
+        headline: a mirror topic cannot go from `{{=prior.status}}` to `{{=plan.status}}`
+        why: only one that is `ACTIVE` or `PAUSED` can be paused, resumed, promoted or failed over
+        help: remove {{status}}; if the mirror's status has changed since, refresh first
+
+  confluent_cluster_link:
+    needs:
+      - link_destination_url
+      - link_destination_key
+      - link_source_url
+      - link_source_key
+      - link_local_url
+      - link_inbound_key
+      - link_outbound_key
+    id: >-
+      (self.link_mode == 'BIDIRECTIONAL' ? self.local_kafka_cluster.id :
+      self.link_mode == 'SOURCE' ? self.source_kafka_cluster.id : self.destination_kafka_cluster.id) + '/' + self.link_name
+    rules:
+      - *keeps_settings
+      - {<<: *upper_case, each: [link_mode, connection_mode]}
+      - &link_side
+        name: link-source-address
+        on: [create]
+        when: plan.link_mode == 'DESTINATION'
+        all_of: [source_kafka_cluster.bootstrap_endpoint]
+        code: BH1150
+        why: a link in the modes `{{=plan.link_mode}}` and `{{=plan.connection_mode}}` needs it for its other cluster
+      - <<: *link_side
+        name: link-source-key
+        when: plan.link_mode == 'DESTINATION' && plan.connection_mode == 'OUTBOUND' && provider.oauth == null
+        all_of: [source_kafka_cluster.credentials]
+      - <<: *link_side
+        name: link-destination-address
+        when: plan.link_mode == 'SOURCE'
+        all_of: [destination_kafka_cluster.bootstrap_endpoint]
+      - <<: *link_side
+        name: link-destination-key
+        when: plan.link_mode == 'SOURCE' && provider.oauth == null
+        all_of: [destination_kafka_cluster.credentials]
+      - <<: *link_side
+        name: link-remote-address
+        when: plan.link_mode == 'BIDIRECTIONAL'
+        all_of: [remote_kafka_cluster.bootstrap_endpoint]
+      - name: link-inbound-source-key
+        on: [create]
+        when: plan.link_mode == 'DESTINATION' && plan.connection_mode == 'INBOUND'
+        none_of: [source_kafka_cluster.credentials]
+        code: BH1150
+        why: an `INBOUND` link waits for the source to connect, and never logs in to it
+      - name: link-source-inbound
+        on: [create]
+        refuse: self.link_mode == 'SOURCE' && self.connection_mode == 'INBOUND'
+        path: connection_mode
+        code: BH1150
+        headline: a `SOURCE` link cannot be `INBOUND`
+        why: the source is the side that connects
+        help: set {{connection_mode}} to `OUTBOUND`; the link on the destination is the `INBOUND` one
+
+  # Schema Registry. It is the newer types that take a 403 for "gone", and so have the rule `hidden`.
+
   confluent_schema:
     needs: &registry [registry_url, registry_id, registry_key]
+    id: "self.recreate_on_update == true ? '' : need.registry_id + '/' + self.subject_name + '/latest'"
+    # Every version of a subject can have the id that ends in "latest", and a delete removes one version.
+    identity: id.split('/')[0] + '/' + self.subject_name + '/' + string(self.version)
     unchanged:
       schema: sameJSON(self.schema, prior.schema)
+    rules:
+      - *oauth_ignored
+      - {<<: *upper_case, each: [format]}
+      - name: schema-pinned
+        when: plan.recreate_on_update == true
+        frozen: [schema_reference, ruleset, metadata]
+        why: with {{recreate_on_update}}, the resource stands for one version, and this change would make another
+        help: declare a new resource for the new version, or turn {{recreate_on_update}} off
+
   confluent_subject_config:
     needs: *registry
     id: need.registry_id + '/' + self.subject_name
+    rules:
+      - *oauth_create
+      - &upper_case_level {<<: *upper_case, each: [compatibility_level]}
+      - name: subject-config-empty
+        on: [create]
+        refuse: self.compatibility_level == '' && self.alias == '' && self.normalize != true
+        warning: true # It succeeds where the subject has settings already.
+        code: BH1156
+        headline: this resource has no setting to send
+        why: the create then only reads the subject's settings, and fails if there are none
+        help: set {{compatibility_level}} or {{alias}}, or turn {{normalize}} on
+      - &group_without_level
+        name: compatibility-group-alone
+        on: [create]
+        when: self.alias != '' || self.normalize == true # Else the rule above speaks.
+        refuse: self.compatibility_group != '' && self.compatibility_level == ''
+        warning: true
+        path: compatibility_group
+        code: BH1156
+        headline: "{{compatibility_group}} will not be sent"
+        why: a create sends it only together with {{compatibility_level}}
+        help: set {{compatibility_level}} too
+
+  confluent_schema_registry_cluster_config:
+    needs: *registry
+    rules: [*oauth_create, *upper_case_level, {<<: *group_without_level, when: null}]
+
+  # A mode is read with a fallback on the registry's, so a read cannot tell whether a create took effect: no id.
+  confluent_subject_mode: &mode
+    needs: *registry
+    rules: [*oauth_create, {<<: *upper_case, each: [mode]}]
+  confluent_schema_registry_cluster_mode: *mode
+
+  confluent_schema_exporter:
+    needs: [registry_url, exporter_registry_id, registry_key]
+    id: need.exporter_registry_id + '/' + self.name
+    rules: [*oauth_create, *hidden, {<<: *upper_case, each: [status]}]
+
+  confluent_schema_registry_kek:
+    needs: *registry
+    import_needs_provider: true
+    id: need.registry_id + '/' + self.name
+    rules: [*oauth_create, *hidden]
+
+  confluent_schema_registry_dek:
+    needs: *registry
+    import_needs_provider: true
+    id: need.registry_id + '/' + self.kek_name + '/' + self.subject_name + '/' + string(self.version) + '/' + self.algorithm
+    secrets: &key_material [key_material, encrypted_key_material]
+    rules:
+      - *oauth_create
+      - *hidden
+      - {name: dek-frozen, frozen: [version, algorithm, encrypted_key_material]}
+
+  # Catalog
+
+  confluent_tag:
+    needs: &catalog [catalog_url, registry_id, registry_key]
+    id: need.registry_id + '/' + self.name
+    rules: [*oauth_create, *hidden]
+
+  confluent_business_metadata:
+    needs: *catalog
+    import_needs_provider: true
+    id: need.registry_id + '/' + self.name
+    rules: [*oauth_create, *hidden]
+
+  confluent_catalog_entity_attributes:
+    needs: [catalog_url, entity_registry_id, registry_key]
+    identity: need.entity_registry_id + '/' + id
+    rules: [*oauth_create, *hidden]
+
+  confluent_tag_binding:
+    needs: *catalog
+    import_needs_provider: true
+    id: need.registry_id + '/' + self.tag_name + '/' + self.entity_name + '/' + self.entity_type
+    rules:
+      - *oauth_create
+      - *hidden
+      - &binding_entity
+        name: binding-entity
+        on: [update]
+        when: plan.entity_name != prior.entity_name
+        refuse: >-
+          cel.bind(was, prior.entity_name.split(':'), cel.bind(now, plan.entity_name.split(':'), !(
+            (prior.entity_type == 'sr_schema' && size(was) == 3 && size(now) == 3 ||
+             prior.entity_type in ['sr_record', 'sr_field'] && size(was) == 4 && size(now) == 4 && was[3] == now[3]) &&
+            was[0] == now[0] && was[1] == now[1] &&
+            [was[2], now[2]].all(n, n.matches('^[0-9]{1,18}$')) && int(now[2]) > int(was[2]))))
+        path: entity_name
+        code: BH1155
+        headline: "{{entity_name}} cannot go from `{{=prior.entity_name}}` to `{{=plan.entity_name}}`"
+        why: a binding can only follow a schema, record or field to a higher schema id, which is the third part of the name
+        help: declare a new binding for the other entity, and remove this one
+
+  confluent_business_metadata_binding:
+    needs: *catalog
+    import_needs_provider: true
+    id: need.registry_id + '/' + self.business_metadata_name + '/' + self.entity_name + '/' + self.entity_type
+    rules:
+      - *oauth_create
+      - *hidden
+      - <<: *binding_entity
+        when: prior.entity_type == 'sr_schema' && plan.entity_name != prior.entity_name
+      - name: binding-other-entity
+        when: prior.entity_type != 'sr_schema'
+        frozen: [entity_name]
+        code: BH1155
+        why: this binding can follow only an entity of the type `sr_schema`
+
+  # Flink
+
+  confluent_flink_statement:
+    needs: &flink [flink_url, flink_organization, flink_environment, flink_pool, flink_principal, flink_key]
+    id: "self.statement_name in [null, ''] ? '' : need.flink_environment + '/' + need.flink_pool + '/' + self.statement_name"
+    rules:
+      - *oauth_create
+      - {name: statement-frozen, frozen: [statement_name, properties]}
+      - name: statement-resume
+        when: prior.stopped == true && plan.stopped == false
+        frozen: [properties_sensitive]
+        headline: "{{it}} cannot be changed while the statement resumes"
+        help: change it in one run, and resume in the next
+
+  confluent_flink_materialized_table:
+    needs: *flink
+    id: need.flink_environment + '/' + self.kafka_cluster.id + '/' + self.display_name
+    rules: [*oauth_ignored]
+
+  confluent_flink_connection:
+    needs: [flink_url, flink_organization, connection_environment, connection_pool, connection_principal, flink_key]
+    id: need.flink_organization + '/' + need.connection_environment + '/' + self.display_name
+    secrets: [api_key, aws_access_key, aws_secret_key, aws_session_token, service_key, password]
+    rules:
+      - *oauth_ignored
+      - {<<: *upper_case, each: [type]}
+      - {name: connection-frozen, frozen: [display_name, type, endpoint]}
+      - &connection_secrets
+        name: connection-api-key
+        on: [create, update]
+        when: &by_api_key self.type in ['OPENAI', 'AZUREML', 'AZUREOPENAI', 'GOOGLEAI', 'ELASTIC', 'PINECONE']
+        all_of: [api_key]
+        code: BH1151
+        why: a connection of the type `{{=self.type}}` logs in that way
+      - &connection_extras
+        name: connection-api-key-only
+        on: [create, update]
+        when: *by_api_key
+        none_of: [aws_access_key, aws_secret_key, aws_session_token, service_key, username, password]
+        code: BH1151
+        why: a connection of the type `{{=self.type}}` logs in another way
+      - <<: *connection_secrets
+        name: connection-aws
+        when: &by_aws self.type in ['BEDROCK', 'SAGEMAKER']
+        all_of: [aws_access_key, aws_secret_key]
+      - <<: *connection_extras
+        name: connection-aws-only
+        when: *by_aws
+        none_of: [api_key, service_key, username, password]
+      - <<: *connection_secrets
+        name: connection-service-key
+        when: self.type == 'VERTEXAI'
+        all_of: [service_key]
+      - <<: *connection_extras
+        name: connection-service-key-only
+        when: self.type == 'VERTEXAI'
+        none_of: [api_key, aws_access_key, aws_secret_key, aws_session_token, username, password]
+      - <<: *connection_secrets
+        name: connection-password
+        when: &by_password self.type in ['MONGODB', 'COUCHBASE']
+        all_of: [username, password]
+      - <<: *connection_extras
+        name: connection-password-only
+        when: *by_password
+        none_of: [api_key, aws_access_key, aws_secret_key, aws_session_token, service_key]
+
+  # Tableflow
+
+  confluent_tableflow_topic:
+    needs: [tableflow_key]
+    id: self.display_name
+    identity: self.kafka_cluster.id + '/' + id # The id is the bare name, which every cluster can have.
+    rules: &tableflow_rules
+      - *tableflow_oauth
+      - <<: *tableflow_oauth
+        name: tableflow-oauth-credentials
+        refuse: provider.oauth != null && self.credentials != null
+        warning: true # An object that has had these credentials all along is left alone.
+  confluent_catalog_integration:
+    needs: [tableflow_key]
+    rules: *tableflow_rules
+
+  # The control plane
+
+  confluent_api_key:
+    rules:
+      - name: key-environment
+        on: [create]
+        when: &waits self.managed_resource != null && self.disable_wait_for_ready != true
+        refuse: self.managed_resource.api_version == 'cmk/v2' && size(self.managed_resource.environment) == 0
+        path: managed_resource
+        code: BH1130
+        headline: a Kafka API key needs {{managed_resource.environment}}
+        why: the provider makes the key, and then fails to look up the cluster on which it wants to try the key
+        help: set {{managed_resource.environment}} to the cluster's environment, or turn {{disable_wait_for_ready}} on
+      - name: key-kind
+        on: [create]
+        when: *waits
+        refuse: >-
+          cel.bind(r, self.managed_resource, !(
+            r.kind == 'Cluster' && r.api_version in ['cmk/v2', 'srcm/v2', 'srcm/v3', 'ksqldbcm/v2'] ||
+            r.kind == 'Region' && r.api_version == 'fcpm/v2' ||
+            r.kind == 'Tableflow' && r.id == 'tableflow' || r.kind == 'Global' && r.id == 'global'))
+        warning: true # What counts is the pair in the API's reply.
+        path: managed_resource
+        code: BH1131
+        headline: the kind, API version and id in {{managed_resource}} do not fit together
+        why: the provider cannot wait for such a key, and Confluent's then fails without saving the key that it made
+        help: take all three from the outputs of the cluster, registry or region
+      - name: key-may-exist
+        on: [failed_create]
+        # A plain refusal made no key. A failed wait did, and a lost reply may have.
+        refuse: >-
+          error.matches('to sync|error fetching|unexpected API Key|is malformed') ||
+          error.matches(r'giving up after|\s5\d\d\b|EOF|connection reset|deadline exceeded') && !error.contains('connection refused')
+        warning: true
+        code: BH1132
+        headline: an API key may exist without being in the state
+        why: the create failed after its request was sent, and a key's secret cannot be read later
+        help: >-
+          run `confluent api-key list`, or open API keys in the Cloud Console, and delete a new key called
+          `{{=self.display_name}}` that belongs to `{{=self.owner.id}}`
+      - name: key-import-secret
+        on: [import]
+        refuse: env.API_KEY_SECRET == ''
+        code: BH1004
+        headline: the import of an API key lacks its secret
+        why: the API shows a secret only when it makes the key
+        help: set API_KEY_SECRET
+
+  confluent_role_binding:
+    rules:
+      - <<: *principal
+        name: role-principal
+        refuse: "!value.startsWith('User:')"
+
+  confluent_kafka_cluster:
+    rules:
+      - {<<: *upper_case, each: [availability, cloud]}
+      - &cku
+        name: cluster-cku
+        on: [create]
+        refuse: self.availability == 'MULTI_ZONE' && self.dedicated != null && self.dedicated.cku == 1
+        path: dedicated
+        code: BH1140
+        headline: a `MULTI_ZONE` dedicated cluster needs at least 2 CKUs
+        why: "{{dedicated.cku}} is 1"
+        help: raise it to 2
+      - <<: *cku
+        name: cluster-cku-change
+        on: [update]
+        when: prior.dedicated != null && prior.dedicated.cku != 1 && prior.availability == 'MULTI_ZONE'
+      - name: cluster-tier-list
+        on: [create]
+        each: [basic, standard, enterprise, freight]
+        refuse: size(value) > 1
+        code: BH1141
+        headline: "{{it}} has {{=size(value)}} elements"
+        why: the provider recognises a tier only by a list of exactly one
+        help: keep one
+      - name: cluster-encryption-key
+        when: prior.dedicated != null && plan.dedicated != null
+        frozen: [dedicated.encryption_key]
+        warning: true
+        code: BH1142
+        headline: the change of {{it}} will have no effect
+        why: the provider reports success and sends nothing, so the cluster keeps its key
+        help: put the old value back; another key takes a new cluster
+      - name: cluster-tier-move
+        on: [update]
+        refuse: size(prior.enterprise) != size(plan.enterprise) || size(prior.freight) != size(plan.freight)
+        warning: true
+        code: BH1142
+        headline: the move to or from {{enterprise}} or {{freight}} may have no effect
+        why: unless the capacity changes too, the provider reports success and sends nothing
+        help: put the old tier back, and declare a new cluster for the new one
+
+  confluent_connector:
+    rules:
+      - &connector_config
+        name: connector-name
+        on: [create]
+        refuse: "!('name' in self.config_nonsensitive) || self.config_nonsensitive['name'] == ''"
+        path: config_nonsensitive
+        code: BH1120
+        headline: "{{config_nonsensitive}} lacks `name`"
+        why: a connector is found by its name
+        help: add the key
+      # For the next three, a key may be in either map, and the sensitive one wins.
+      - <<: *connector_config
+        name: connector-type
+        refuse: >-
+          cel.bind(k, 'confluent.connector.type', !((k in self.config_sensitive ? self.config_sensitive[k] :
+          k in self.config_nonsensitive ? self.config_nonsensitive[k] : '') in ['', 'MANAGED', 'CUSTOM']))
+        headline: "`confluent.connector.type` is neither `MANAGED` nor `CUSTOM`"
+        why: these are its only values, in upper case
+        help: write one of them, or remove the key for a managed connector
+      - <<: *connector_config
+        name: connector-class
+        when: >-
+          [self.config_sensitive, self.config_nonsensitive].all(m,
+          !('confluent.connector.type' in m) || m['confluent.connector.type'] in ['', 'MANAGED'])
+        refuse: "[self.config_sensitive, self.config_nonsensitive].all(m, !('connector.class' in m) || m['connector.class'] == '')"
+        headline: "{{config_nonsensitive}} lacks `connector.class`"
+        why: it says which managed connector to run
+      - <<: *connector_config
+        name: connector-plugin
+        when: >-
+          cel.bind(k, 'confluent.connector.type', (k in self.config_sensitive ? self.config_sensitive[k] :
+          k in self.config_nonsensitive ? self.config_nonsensitive[k] : '') == 'CUSTOM')
+        refuse: "!('confluent.custom.plugin.id' in self.config_sensitive || 'confluent.custom.plugin.id' in self.config_nonsensitive)"
+        headline: "{{config_nonsensitive}} lacks `confluent.custom.plugin.id`"
+        why: it says which plugin a `CUSTOM` connector runs
+      - name: connector-renamed
+        frozen: [config_nonsensitive.name]
+        headline: the connector's `name` in {{config_nonsensitive}} cannot be changed
+        help: put the old name back, or declare a new connector and remove this one, whose offsets do not carry over
+      - name: connector-secret-in-clear
+        keys_matching: >-
+          (?i)(^|[._-])(secret|password|passphrase|token|keyfile|jaas\.config|connection\.string|credentials\.json|(api|access|account|private|secret)\.key(\.id)?)$
+        warning: true
+        path: config_nonsensitive
+        code: BH1121
+        headline: "{{it}} should move from {{config_nonsensitive}} to {{config_sensitive}}"
+        why: here a secret is stored in clear, and as the API never shows it again, every refresh finds a change
+        help: move it, and replace the secret if it has been applied already
+      - name: connector-paused
+        on: [create]
+        refuse: self.status == 'PAUSED'
+        warning: true
+        path: status
+        code: BH1122
+        headline: a new connector runs before it is paused, so data will flow
+        why: >-
+          the built-in engine pauses it as soon as it runs; Confluent's provider ignores {{status}} in a create, and
+          pauses it only in the next run
+        help: if no data may move yet, do not create the connector yet
+      - name: connector-first-status
+        on: [create]
+        refuse: "!(self.status in ['', 'RUNNING', 'PAUSED'])"
+        warning: true # A create ignores it, and the next update fails.
+        path: status
+        code: BH1123
+        headline: a connector cannot be made `{{=self.status}}`
+        why: "{{status}} is `RUNNING` or `PAUSED`, in upper case; the connector will run, and the next update will fail"
+        help: write one of the two, or remove {{status}}
+      - name: connector-status
+        on: [update]
+        # A create that failed early leaves one of these two, and its retry is upstream's to judge.
+        when: plan.status != prior.status && !(prior.status in ['', 'PROVISIONING'])
+        refuse: "!(prior.status in ['RUNNING', 'PAUSED'] && plan.status in ['RUNNING', 'PAUSED'])"
+        path: status
+        code: BH1123
+        headline: a connector cannot go from `{{=prior.status}}` to `{{=plan.status}}`
+        why: "{{status}} moves only between `RUNNING` and `PAUSED`, in upper case"
+        help: write one of the two; if the connector has failed, remove {{status}} while you mend its configuration
+
+  confluent_custom_connector_plugin: &upload
+    rules:
+      - name: plugin-file-type
+        on: [create]
+        each: [filename]
+        refuse: "!value.matches(r'(?i)\\.(jar|zip)$')"
+        code: BH1154
+        headline: "{{it}} is neither a `.jar` nor a `.zip`"
+        why: the provider uploads only these
+        help: give the path of the packaged plugin
+      - name: plugin-file
+        on: [create]
+        each: [filename]
+        refuse: value.matches(r'(?i)\.(jar|zip)$') && !isFile(value)
+        warning: true # An earlier step of the same run may build it.
+        code: BH1154
+        headline: there is no file `{{=value}}`
+        why: the create uploads {{it}}, and fails if it is still absent then
+        help: build the plugin first; a relative path starts at the project's folder
+  confluent_custom_connector_plugin_version: *upload
+
+  confluent_network:
+    rules:
+      - {<<: *upper_case, each: [cloud]}
+      - {name: network-frozen, frozen: [zone_info.zone_id, zone_info.cidr]}
+      - name: network-connection-types
+        on: [create]
+        refuse: self.connection_types.exists(t, !(t in ['PEERING', 'TRANSITGATEWAY', 'PRIVATELINK']))
+        path: connection_types
+        code: BH1152
+        headline: "{{connection_types}} has an unknown type"
+        why: the types are `PEERING`, `TRANSITGATEWAY` and `PRIVATELINK`, in upper case
+        help: mend {{=self.connection_types.filter(t, !(t in ['PEERING', 'TRANSITGATEWAY', 'PRIVATELINK']))}}
+      - name: network-zones
+        on: [create]
+        when: self.cloud == 'AZURE' || self.cloud == 'GCP' && self.connection_types.all(t, t == 'TRANSITGATEWAY')
+        none_of: [zones]
+        code: BH1152
+        why: zones can be chosen only on AWS, and on GCP with `PRIVATELINK` or `PEERING`
+
+  confluent_dns_forwarder:
+    rules:
+      - name: forwarder-frozen
+        frozen: [domains, forward_via_ip.dns_server_ips, forward_via_gcp_dns_zones.domain_mappings]
+      - name: forwarder-mapping
+        on: [create]
+        each: [forward_via_gcp_dns_zones.domain_mappings]
+        refuse: value.exists(domain, size(value[domain].split(',')) != 2)
+        code: BH1153
+        headline: a value in {{it}} is not a zone and a project
+        why: each value has exactly one comma
+        help: write each as `zone,project`
+
+  confluent_transit_gateway_attachment:
+    rules: [{name: attachment-cloud, on: [create], one_of: [aws]}]
+  confluent_provider_integration_authorization:
+    rules:
+      - name: authorization-cloud
+        on: [create, update]
+        one_of: [azure, gcp]
+        help: set the one that matches the integration's cloud
+  confluent_plugin:
+    rules: [{name: plugin-frozen, frozen: [cloud, runtime_language]}]
+  confluent_invitation:
+    rules: [{name: invitation-frozen, frozen: [auth_type]}]
+  confluent_ip_filter:
+    rules: [{name: filter-frozen, frozen: [resource_scope]}]
+  confluent_rtce_topic:
+    id: self.environment.id + '/' + self.kafka_cluster.id + '/' + self.topic_name
 
 data_sources:
-  confluent_kafka_topic:
-    needs: *kafka
+  confluent_kafka_topic: &kafka_lookup {needs: *kafka, rules: [*oauth_lookup]}
+  confluent_cluster_link: *kafka_lookup
+
+  confluent_schema: &registry_lookup {needs: *registry, rules: [*oauth_lookup]}
+  confluent_schemas: *registry_lookup
+  confluent_subject_config: *registry_lookup
+  confluent_subject_mode: *registry_lookup
+  confluent_schema_registry_cluster_config: *registry_lookup
+  confluent_schema_registry_cluster_mode: *registry_lookup
+  confluent_schema_registry_kek: *registry_lookup
+  confluent_schema_registry_dek: {<<: *registry_lookup, secrets: *key_material}
+
+  confluent_tag: &catalog_lookup {needs: *catalog, rules: [*oauth_lookup]}
+  confluent_tag_binding: *catalog_lookup
+  confluent_business_metadata: *catalog_lookup
+  confluent_business_metadata_binding: *catalog_lookup
+
+  confluent_flink_materialized_table:
+    needs: [flink_url, lookup_organization, lookup_environment, flink_key]
+    rules: [*oauth_ignored]
+  confluent_flink_connection:
+    needs: [flink_url, lookup_organization, lookup_environment, lookup_principal, flink_key]
+    secrets: [data] # The connection's login.
+    rules: [*oauth_ignored]
+
+  confluent_tableflow_topic: &tableflow_lookup
+    needs: [tableflow_key]
+    rules: [{<<: *tableflow_oauth, name: tableflow-oauth-lookup, refuse: provider.oauth != null}]
+  confluent_catalog_integration: *tableflow_lookup

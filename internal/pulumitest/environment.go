@@ -53,7 +53,7 @@ func (s *Stack) cleanEnvironment(o Options, home, state string) map[string]strin
 		UpstreamVariable:    upstream(),
 
 		"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1,localhost",
-		"GOPROXY": "off", "GOTOOLCHAIN": "local",
+		"GOPROXY": "off", "GOTOOLCHAIN": "local", "PIP_DISABLE_PIP_VERSION_CHECK": "1",
 	}
 	if Vendor() {
 		env["TF_ACC"] = "1" // cuts the binary's fixed sleeps from up to 90 seconds to half a second

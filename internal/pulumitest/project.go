@@ -80,6 +80,8 @@ func (s *Stack) install(o Options) {
 		s.WriteFile("package.json", `{"main": "index.js"}`)
 		s.WriteFile("index.js", prelude)
 		s.SetProgram(o.JS)
+		// An older language host sees no runtime options, and would load the TypeScript compiler for every command.
+		s.env["NODE_OPTIONS"] = "--require " + JSON(s.WriteFile("plain.js", "delete process.env.PULUMI_NODEJS_TYPESCRIPT;"))
 	} else {
 		if !filepath.IsAbs(source) {
 			source = filepath.Join(testenv.Root(s.t), source)
@@ -98,13 +100,33 @@ func (s *Stack) install(o Options) {
 			require.NoError(s.t, os.Symlink(s.libraries(o.NodeModules, "node_modules"), filepath.Join(s.Dir, "node_modules")))
 		case "python":
 			file["runtime"] = "python" // with no virtualenv option, the host takes python from PATH
-			s.env["PATH"] = filepath.Join(s.libraries(o.Venv, ".venv"), "bin") + string(os.PathListSeparator) + s.env["PATH"]
+			s.putOnPath(filepath.Join(s.libraries(o.Venv, ".venv"), "bin"))
 		case "go":
-			file["runtime"] = map[string]any{"name": "go", "options": map[string]any{"binary": s.buildGo(source)}}
+			binary := s.buildGo(source)
+			file["runtime"] = map[string]any{"name": "go", "options": map[string]any{"binary": binary}}
+			s.wrapGoHost(binary)
 		default:
 			s.t.Fatalf("cannot run a project whose runtime is %v", language)
 		}
 	})
+}
+
+func (s *Stack) putOnPath(dir string) {
+	s.env["PATH"] = dir + string(os.PathListSeparator) + s.env["PATH"]
+}
+
+// wrapGoHost gives the binary to the Go host that `make tools` builds, which takes it only as a flag.
+func (s *Stack) wrapGoHost(binary string) {
+	s.t.Helper()
+	const name = "pulumi-language-go"
+	host := filepath.Join(testenv.Root(s.t), ".tools", "bin", name)
+	if _, err := os.Stat(host); err != nil {
+		return
+	}
+	s.env["PULUMITEST_HOST"], s.env["PULUMITEST_BINARY"] = host, binary
+	wrapper := s.WriteFile("host/"+name, "#!/bin/sh\n"+`exec "$PULUMITEST_HOST" -binary "$PULUMITEST_BINARY" "$@"`+"\n")
+	require.NoError(s.t, os.Chmod(wrapper, 0o700))
+	s.putOnPath(filepath.Dir(wrapper))
 }
 
 func (s *Stack) libraries(given, name string) string {

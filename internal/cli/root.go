@@ -52,6 +52,7 @@ Exit codes:
 		newUpstreamCommand(),
 		newDoctorCommand(),
 		newSandboxCommand(),
+		newServeCommand(),
 	)
 	return root
 }
@@ -68,6 +69,9 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	prepare(root, &started)
 
 	cmd, err := root.ExecuteContextC(ctx)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
 	switch {
 	case err == nil:
 		return exitOK

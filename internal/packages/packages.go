@@ -64,6 +64,7 @@ func (p Package) Open(ctx context.Context, out Output) (_ *Pipeline, err error) 
 	}
 	upstream, choice, err := runner.Open(ctx, runner.Spec{
 		Upstream: p.Upstream, Builtin: p.Builtin, Isolated: rules.Isolated, Progress: out.Progress, Log: out.Log,
+		Variables: rules.Variables(),
 	})
 	if err != nil {
 		return nil, err

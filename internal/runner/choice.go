@@ -24,11 +24,15 @@ type Choice struct {
 	Path string
 	// Installed is the record of the binary. It is nil for one that the user named by its path.
 	Installed *install.Binary
+	// Attached is the server that runs the engine, if that is not up to us. Builtin is then what it says of itself.
+	Attached *Attachment
 }
 
 // String is the one line that tells a user which engine runs.
 func (c Choice) String() string {
 	switch {
+	case c.Attached != nil:
+		return fmt.Sprintf("%s: using %s", c.Pin.Name, c.Attached)
 	case c.LoopbackOnly:
 		return fmt.Sprintf("%s: using the built-in engine, for loopback endpoints only, as version %s is not installed (%s)",
 			c.Pin.Name, c.Pin.Version, c.Reason)
@@ -43,13 +47,13 @@ func (c Choice) String() string {
 	}
 }
 
-// Choose takes the first of: what the upstream's variable asks for; an installed or local copy of the pinned version;
-// a verified download; the built-in engine, held to loopback.
+// Choose takes the first of: a server in TF_REATTACH_PROVIDERS; what the upstream's variable asks for; an installed
+// or local copy of the pinned version; a verified download; the built-in engine, held to loopback.
 //
 // The last applies only where nothing was asked for and the binary cannot be had. A binary that fails a check is an
 // error, so that a stack never changes engine because of tampering or by accident.
 func Choose(ctx context.Context, s Spec) (Choice, error) {
-	w, err := readWish(s)
+	w, err := readWish(ctx, s)
 	if err != nil || w.settled() {
 		return w.Choice, err
 	}
@@ -84,9 +88,9 @@ func (f Forecast) String() string {
 	return f.Choice.String()
 }
 
-// Predict is Choose without installing anything or using the network.
+// Predict is Choose without installing anything or asking a registry.
 func Predict(ctx context.Context, s Spec) (Forecast, error) {
-	w, err := readWish(s)
+	w, err := readWish(ctx, s)
 	if err != nil || w.settled() {
 		return Forecast{Choice: w.Choice}, err
 	}

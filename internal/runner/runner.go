@@ -36,6 +36,10 @@ type Spec struct {
 	Progress io.Writer
 	// Log receives the vendor's debug log, and only if LogVariable asks for it. It may be nil.
 	Log func(line string)
+	// Variables names the environment variables that the upstream reads. A shared server is sent their values.
+	Variables []string
+	// Private ignores TF_REATTACH_PROVIDERS, as a server must that is itself to be listed there.
+	Private bool
 }
 
 // Runner is a running engine.
@@ -57,6 +61,9 @@ func Open(ctx context.Context, s Spec) (Runner, Choice, error) {
 
 // Start starts the chosen engine. Each call gives a runner of its own, which holds one provider configuration.
 func Start(s Spec, c Choice) (Runner, error) {
+	if c.Attached != nil {
+		return attach(s, c)
+	}
 	if !c.Builtin {
 		return worker.NewPool(WorkerOptions(s, c)), nil
 	}

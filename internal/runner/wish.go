@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,14 +28,20 @@ type wish struct {
 }
 
 // settled reports whether the choice needs no installed release.
-func (w wish) settled() bool { return w.Builtin || w.Path != "" }
+func (w wish) settled() bool { return w.Builtin || w.Path != "" || w.Attached != nil }
 
-func readWish(s Spec) (wish, error) {
+func readWish(ctx context.Context, s Spec) (wish, error) {
 	pin, err := install.Lookup(s.Upstream)
 	if err != nil {
 		return wish{}, err
 	}
 	w := wish{Choice: Choice{Pin: pin}}
+	if !s.Private {
+		if w.Attached, err = findServer(ctx, pin); w.Attached != nil || err != nil {
+			w.Builtin = err == nil && w.Attached.Shared != nil && w.Attached.Shared.Builtin
+			return w, err
+		}
+	}
 	switch value := os.Getenv(pin.Variable()); {
 	case value == "":
 		w.mayStandIn = s.Builtin != nil

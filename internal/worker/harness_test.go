@@ -55,11 +55,11 @@ func runParent() {
 // fixture is a pool of children, and the folder through which a test watches and steers them.
 type fixture struct {
 	*worker.Pool
-	t      *testing.T
+	t      testing.TB
 	folder string
 }
 
-func newFixture(t *testing.T, protocol int, o worker.Options) *fixture {
+func newFixture(t testing.TB, protocol int, o worker.Options) *fixture {
 	t.Helper()
 	f := &fixture{t: t, folder: t.TempDir()}
 	if o.Path == "" {
@@ -174,7 +174,7 @@ func (f *fixture) awaitNoted(event string, times int) []int {
 	return f.noted(event)
 }
 
-func eventually(t *testing.T, condition func() bool) {
+func eventually(t testing.TB, condition func() bool) {
 	t.Helper()
 	require.Eventually(t, condition, 2*time.Minute, 10*time.Millisecond)
 }

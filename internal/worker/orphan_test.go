@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -66,4 +67,23 @@ func TestTemporaryFolderTooLongForASocket(t *testing.T) {
 	t.Setenv("TMPDIR", long)
 
 	newFixture(t, 6, worker.Options{}).read(t.Context(), "").ok(t)
+}
+
+func TestDeadAndRetiredWorkersLeaveNoOpenFile(t *testing.T) {
+	openFiles := func() int {
+		files, err := os.ReadDir("/dev/fd")
+		require.NoError(t, err)
+		return len(files)
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // Finalizers would close what was forgotten.
+	f := newFixture(t, 6, worker.Options{MaxUses: 1})
+	f.read(t.Context(), "").ok(t)
+	before := openFiles()
+
+	for range 10 {
+		f.read(t.Context(), "").ok(t)
+		require.Error(t, f.write(t.Context(), isolated, "exit:1").err)
+	}
+
+	eventually(t, func() bool { return openFiles() <= before })
 }

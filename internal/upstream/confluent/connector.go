@@ -93,7 +93,7 @@ func (c connector) fetch(ctx context.Context) (connect.ConnectV1ConnectorExpansi
 	if absent(err) {
 		// An empty map looks like an empty reply, so the connector itself has to be missing too.
 		if _, err = c.status(ctx); err == nil {
-			err = notYet("it is not in the list of its cluster's connectors")
+			err = fmt.Errorf("%w: %w", rest.ErrUnusable, notYet("the connector answers, but its cluster's list lacks it"))
 		}
 	}
 	return r, err

@@ -46,7 +46,7 @@ func hidingSecrets(ctx context.Context, d values) context.Context {
 // planConnector brings the server's objections to a configuration forward to the preview.
 func planConnector(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 	a, ok := askable(d, meta)
-	if !ok || !d.HasChanges("config_nonsensitive", "config_sensitive") || disabled(codeConnectorRejected, d.Id()) {
+	if !ok || connectorName(d) == "" || !d.HasChanges("config_nonsensitive", "config_sensitive") || disabled(codeConnectorRejected, d.Id()) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, a.limits.visible)

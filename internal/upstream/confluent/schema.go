@@ -101,6 +101,9 @@ func (s schemaVersion) fetch(ctx context.Context) (registry.Schema, error) {
 func (s schemaVersion) store(v registry.Schema) error {
 	f := schemaState(v)
 	f["recreate_on_update"] = s.pin != 0
+	if f["metadata"] == nil {
+		f["metadata"] = list(s.d, "metadata") // Empty rather than null, which every plan would take for unknown.
+	}
 	for _, key := range []string{"hard_delete", "skip_validation_during_plan"} {
 		f[key] = flag(s.d, key) // An import has no values yet.
 	}

@@ -28,12 +28,13 @@ func (op operation) wait(ctx context.Context, limit time.Duration, goal string, 
 	start, last, unusable := time.Now(), error(notYet("no reply")), 0
 	err := poll.Until(ctx, limit, func() (bool, error) {
 		err := check()
-		if !errors.Is(err, rest.ErrUnusable) {
+		_, again := errors.AsType[notYet](err)
+		if again || !errors.Is(err, rest.ErrUnusable) {
 			unusable = 0
 		} else if unusable++; unusable == unusableInARow {
 			return false, err
 		}
-		if _, again := errors.AsType[notYet](err); again || unusable > 0 || limit > op.limits.visible && rest.Transient(err) {
+		if again || unusable > 0 || limit > op.limits.visible && rest.Transient(err) {
 			last = err
 			return false, nil
 		}

@@ -22,7 +22,7 @@ const (
 	longestWait  = 30 * time.Second
 	// throttleLimit is how long one call puts up with 429. Being told to wait is no failure, so it uses no retry.
 	throttleLimit = 5 * time.Minute
-	// cancelGrace lets a create that is already on the wire report its id after the run has been cancelled.
+	// cancelGrace lets a write that is already on the wire report what it made after the run has been cancelled.
 	cancelGrace = 10 * time.Second
 )
 
@@ -103,7 +103,7 @@ func (x *exchange) attempt(req *http.Request) (*http.Response, error) {
 	if err := parent.Err(); err != nil {
 		return nil, err
 	}
-	if !x.repeatable {
+	if req.Method != http.MethodGet && parent.Value(repeatableKey{}) == nil {
 		var release func()
 		parent, release = Linger(parent, cancelGrace)
 		defer release()

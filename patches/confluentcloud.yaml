@@ -859,6 +859,7 @@ resources:
         help: take all three from the outputs of the cluster, registry or region
       - name: key-may-exist
         on: [failed_create]
+        when: "!error.startsWith('BH')" # The built-in engine knows more, and has said it.
         # A plain refusal made no key. A failed wait did, and a lost reply may have.
         refuse: >-
           error.matches('to sync|error fetching|unexpected API Key|is malformed') ||
@@ -994,16 +995,23 @@ resources:
         headline: a connector cannot be made `{{=self.status}}`
         why: "{{status}} is `RUNNING` or `PAUSED`, in upper case; the connector will run, and the next update will fail"
         help: write one of the two, or remove {{status}}
-      - name: connector-status
+      - &connector_status
+        name: connector-status
         on: [update]
-        # A create that failed early leaves one of these two, and its retry is upstream's to judge.
-        when: plan.status != prior.status && !(prior.status in ['', 'PROVISIONING'])
-        refuse: "!(prior.status in ['RUNNING', 'PAUSED'] && plan.status in ['RUNNING', 'PAUSED'])"
+        when: plan.status != prior.status
+        refuse: "!(plan.status in ['RUNNING', 'PAUSED'])"
         path: status
         code: BH1123
         headline: a connector cannot go from `{{=prior.status}}` to `{{=plan.status}}`
         why: "{{status}} moves only between `RUNNING` and `PAUSED`, in upper case"
-        help: write one of the two; if the connector has failed, remove {{status}} while you mend its configuration
+        help: write one of the two, or remove {{status}}
+      - <<: *connector_status
+        name: connector-unsettled
+        refuse: plan.status in ['RUNNING', 'PAUSED'] && !(prior.status in ['RUNNING', 'PAUSED'])
+        warning: true
+        headline: the connector may not get from `{{=prior.status}}` to `{{=plan.status}}`
+        why: Confluent's provider refuses this change; the built-in engine applies the configuration and waits
+        help: refresh if the connector has recovered, or remove {{status}} while you mend its configuration
 
   confluent_custom_connector_plugin: &upload
     rules:

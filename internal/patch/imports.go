@@ -20,6 +20,8 @@ func (s scope) checkImport() []diag.Diagnostic {
 	for _, need := range s.entry.importNeeds {
 		var places []string
 		switch r := s.resolve(need); {
+		case r.err != nil:
+			ds = append(ds, broken(need.name, r.err))
 		case r.source == fromProvider && r.missing():
 			places = []string{s.providerPlaces(need)}
 		case r.source == fromProvider:

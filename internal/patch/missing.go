@@ -21,6 +21,8 @@ func (s scope) checkNeeds() []diag.Diagnostic {
 	var ds []diag.Diagnostic
 	for _, need := range s.entry.needs {
 		switch r := s.resolve(need); {
+		case r.err != nil:
+			ds = append(ds, broken(need.name, r.err))
 		case !r.missing():
 			ds = slices.Concat(ds, s.checkValues(need, s.items(need, r)), s.overridden(need, r))
 		case need.Optional:

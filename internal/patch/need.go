@@ -87,6 +87,7 @@ type resolution struct {
 	source   source
 	values   []any
 	settings []string // The setting behind each value that comes from the provider.
+	err      error    // Why its condition could not be evaluated.
 }
 
 func (r resolution) missing() bool { return slices.ContainsFunc(r.values, tfvalue.IsEmpty) }
@@ -106,7 +107,7 @@ func (s scope) resolve(need *Need) resolution {
 	if need.When != nil {
 		related, err := need.When.eval(s)
 		if err != nil || tfvalue.IsUnknown(related) {
-			return resolution{}
+			return resolution{err: err}
 		}
 		if related != any(true) {
 			return resolution{source: unrelated}

@@ -111,7 +111,7 @@ func (s *Settings) Check(ctx context.Context) []diag.Diagnostic {
 	return append(sc.checkGroups(), sc.checkRules(s.provider.Rules, Input)...)
 }
 
-// CheckEnvironment returns the groups that the environment alone leaves half set.
+// CheckEnvironment returns the groups that the environment alone leaves half set, and its values that fail a check.
 func (p *Patch) CheckEnvironment(ctx context.Context, getenv func(string) string) []diag.Diagnostic {
 	values, origins := tfvalue.View{}, map[string]string{}
 	for setting, variable := range p.Provider.Variables {
@@ -119,7 +119,19 @@ func (p *Patch) CheckEnvironment(ctx context.Context, getenv func(string) string
 			values[setting], origins[setting] = value, variable
 		}
 	}
-	return p.Settings(values, origins, getenv).scope(ctx).checkGroups()
+	s := p.Settings(values, origins, getenv).scope(ctx)
+	ds := s.checkGroups()
+	for _, name := range slices.Sorted(maps.Keys(p.Needs)) {
+		need := p.Needs[name]
+		if r := need.resolve(s.Settings, nil); r.source == fromProvider {
+			for _, d := range s.checkValues(need, s.items(need, r)) {
+				if !slices.Contains(ds, d) { // Needs can share a setting.
+					ds = append(ds, d)
+				}
+			}
+		}
+	}
+	return ds
 }
 
 func (s *Settings) scope(ctx context.Context) scope {

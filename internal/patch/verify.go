@@ -57,6 +57,11 @@ func (v *verifier) types(kind string, entries map[string]*Type, schemas map[stri
 		v.attributes(slices.Concat(t.Route, t.Secrets, slices.Collect(maps.Keys(t.Unchanged)))...)
 		v.exprs(append(slices.Collect(maps.Values(t.Unchanged)), t.ID, t.Identity)...)
 		v.rules(t.rules)
+		for _, need := range t.importNeeds {
+			for _, value := range need.Values {
+				v.settings(value.Settings...)
+			}
+		}
 		for _, need := range t.needs {
 			v.attributes(need.Attribute)
 			v.settings(need.WaivedBy)

@@ -1,0 +1,8 @@
+name: kafka-python
+description: A Kafka cluster with a topic, its schema, and an application that may read it
+runtime: python
+config:
+  partitions:
+    type: integer
+    description: The topic's partitions. Their number can grow but not shrink.
+    default: 3

@@ -1,0 +1,8 @@
+name: kafka-typescript
+description: A Kafka cluster with a topic, its schema, and an application that may read it
+runtime: nodejs
+config:
+  partitions:
+    type: integer
+    description: The topic's partitions. Their number can grow but not shrink.
+    default: 3

@@ -1,6 +1,7 @@
 package patches_test
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"maps"
@@ -23,10 +24,15 @@ import (
 
 type wireSchema = *tfprotov6.GetProviderSchemaResponse
 
-func builtinSchema(t testing.TB) wireSchema {
+// builtin is for calls that send no request.
+func builtin(t testing.TB) tfprotov6.ProviderServer {
 	server, err := inproc.New(engine.Provider(engine.Options{LoopbackOnly: true}))
 	require.NoError(t, err)
-	schema, err := server.GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{})
+	return server
+}
+
+func builtinSchema(t testing.TB) wireSchema {
+	schema, err := builtin(t).GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{})
 	require.NoError(t, err)
 	return schema
 }
@@ -80,7 +86,7 @@ func preview(t *testing.T, schema wireSchema, c call, stage patch.Stage) string 
 	ds := must(server.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{TypeName: name, Config: config})).Diagnostics
 	plan := &tfprotov6.PlanResourceChangeRequest{TypeName: name, Config: config, ProposedNewState: config}
 	if stage == patch.Update {
-		id := tfvalue.View{"id": map[bool]string{true: ids[c.typ], false: c.id}[ids[c.typ] != ""]}
+		id := tfvalue.View{"id": cmp.Or(ids[c.typ], c.id)}
 		plan.PriorState, plan.ProposedNewState = encode(t, shape, overlay(c.prior, id)), encode(t, shape, overlay(c.self, id))
 	}
 	if stage != patch.Input {

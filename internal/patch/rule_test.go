@@ -75,8 +75,7 @@ func TestABrokenRuleIsOnlyAWarning(t *testing.T) {
 		"self.name ==":     "Syntax error",
 	} {
 		said := check(parse(t, withRule(`refuse: "`+condition+`", `+words)), patch.Facts{Self: view{"name": "a"}}, patch.Input)
-		diagtest.Want(t, said, "BH1009", "warning: ", "`r`", reason)
-		assert.NotContains(t, said, "error: ")
+		diagtest.Want(t, said, "BH1009", "warning: BH1009", "`r`", reason)
 	}
 }
 

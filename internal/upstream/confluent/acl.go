@@ -40,7 +40,7 @@ func aclResource() *schema.Resource {
 }
 
 // locateACL counts the parts from both ends of the id, so that the resource name may hold `#` and `/`.
-func locateACL(_ context.Context, op operation) error {
+func locateACL(ctx context.Context, op operation) error {
 	cluster, entry, _ := strings.Cut(op.d.Id(), "/")
 	parts := strings.Split(entry, "#")
 	extra := len(parts) - len(aclParts)
@@ -52,7 +52,7 @@ func locateACL(_ context.Context, op operation) error {
 	for i, key := range aclParts {
 		f[key] = parts[i]
 	}
-	return cmp.Or(store(op.d, f), kafkaPlane.locate(op, cluster))
+	return cmp.Or(store(op.d, f), kafkaPlane.locate(ctx, op, cluster))
 }
 
 type acl struct {

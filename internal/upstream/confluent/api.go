@@ -52,8 +52,12 @@ type api struct {
 	// The provider's routes. Their parts are empty where resources have to bring their own.
 	kafkaRoute, registryRoute route
 
+	// These two keep creations from taking each other's objects for their own: those with one name run in turn, and
+	// the ids that they made are remembered for as long as reads may miss them.
 	creating nameLocks
-	grants   grants
+	made     recent
+	// grants are the keys and role bindings that may not have reached every server yet.
+	grants recent
 }
 
 func configure(ctx context.Context, d *schema.ResourceData, client *rest.Client, l limits) (*api, error) {

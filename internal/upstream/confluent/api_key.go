@@ -3,13 +3,13 @@ package confluent
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
 
 	apikeys "github.com/confluentinc/ccloud-sdk-go-v2/apikeys/v2"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/pulumi-bulkhead/bulkhead/internal/callerenv"
 	"github.com/pulumi-bulkhead/bulkhead/internal/upstream/confluent/rest"
 )
 
@@ -56,16 +56,16 @@ func apiKeyResource() *schema.Resource {
 	})
 }
 
-func locateAPIKey(_ context.Context, op operation) error {
+func locateAPIKey(ctx context.Context, op operation) error {
 	parts := strings.Split(op.d.Id(), "/")
 	if len(parts) > 2 || !filled(parts...) {
 		return badImportID(op.d.Id(), "[<environment id>/]<key>")
 	}
 	const variable = "API_KEY_SECRET"
-	if os.Getenv(variable) == "" {
+	if callerenv.Get(ctx, variable) == "" {
 		return importNeeds(variable)
 	}
-	f := fields{"secret": os.Getenv(variable)}
+	f := fields{"secret": callerenv.Get(ctx, variable)}
 	if len(parts) == 2 {
 		f["managed_resource"] = one(fields{"environment": one(fields{"id": parts[0]})})
 	}

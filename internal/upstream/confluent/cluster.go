@@ -141,7 +141,7 @@ func (c cluster) config(ctx context.Context) (config cmk.CmkV2ClusterSpecConfigO
 	case "freight":
 		config.CmkV2Freight = &cmk.CmkV2Freight{Kind: "Freight", MaxEcku: ceiling()}
 	case "dedicated":
-		config.CmkV2Dedicated = &cmk.CmkV2Dedicated{Kind: "Dedicated", Cku: int32(number(c.d, ckuKey))}
+		config.CmkV2Dedicated = cmk.NewCmkV2Dedicated("Dedicated", int32(number(c.d, ckuKey)))
 		if c.d.IsNewResource() {
 			config.CmkV2Dedicated.EncryptionKey = unlessZero(text(c.d, encryptionKeyKey))
 		}

@@ -41,11 +41,11 @@ func clusterConfigResource() *schema.Resource {
 			k, err := openKafka(ctx, op)
 			return clusterConfig{k}, err
 		},
-		locate: func(_ context.Context, op operation) error {
+		locate: func(ctx context.Context, op operation) error {
 			if strings.Contains(op.d.Id(), "/") {
 				return badImportID(op.d.Id(), "<cluster id>")
 			}
-			return kafkaPlane.locate(op, op.d.Id())
+			return kafkaPlane.locate(ctx, op, op.d.Id())
 		},
 	}.resource(&schema.Resource{
 		Description: "The cluster-wide settings of a dedicated Kafka cluster. Deleting this resource leaves them as they are.",

@@ -240,7 +240,7 @@ func (c connector) delete(ctx context.Context) error {
 		return fmt.Errorf("the API answered with an error: %s", rest.Quote(hidingSecrets(ctx, c.d), fmt.Sprint(refusal)))
 	}
 	if reply.Err() == nil || absent(reply.Err()) {
-		c.creating.forget(c.importID())
+		c.made.forget(c.importID())
 	}
 	return confirmDelete(ctx, c.operation, c, untilTimeout, reply.Err())
 }

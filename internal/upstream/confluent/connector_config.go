@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	connect "github.com/confluentinc/ccloud-sdk-go-v2/connect/v1"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/pulumi-bulkhead/bulkhead/internal/callerenv"
 	"github.com/pulumi-bulkhead/bulkhead/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/internal/upstream/confluent/rest"
 )
@@ -46,7 +46,7 @@ func hidingSecrets(ctx context.Context, d values) context.Context {
 // planConnector brings the server's objections to a configuration forward to the preview.
 func planConnector(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 	a, ok := askable(d, meta)
-	if !ok || connectorName(d) == "" || !d.HasChanges("config_nonsensitive", "config_sensitive") || disabled(codeConnectorRejected, d.Id()) {
+	if !ok || connectorName(d) == "" || !d.HasChanges("config_nonsensitive", "config_sensitive") || disabled(ctx, codeConnectorRejected, d.Id()) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, a.limits.visible)
@@ -60,10 +60,10 @@ func planConnector(ctx context.Context, d *schema.ResourceDiff, meta any) error 
 	return nil
 }
 
-func disabled(code diag.Code, id string) bool {
-	return slices.ContainsFunc(strings.Split(os.Getenv("BULKHEAD_DISABLE"), ","), func(entry string) bool {
-		entry = strings.TrimSpace(entry)
-		return entry == string(code) || entry == string(code)+":"+id
+func disabled(ctx context.Context, code diag.Code, id string) bool {
+	return slices.ContainsFunc(strings.Split(callerenv.Get(ctx, "BULKHEAD_DISABLE"), ","), func(entry string) bool {
+		named, only, _ := strings.Cut(strings.TrimSpace(entry), ":")
+		return strings.EqualFold(named, string(code)) && (only == "" || only == id)
 	})
 }
 

@@ -2,18 +2,20 @@ package confluent
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/pulumi-bulkhead/bulkhead/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/internal/upstream/confluent/poll"
 	"github.com/pulumi-bulkhead/bulkhead/internal/upstream/confluent/rest"
 )
+
+// remembered is how long an id counts as another resource's, whatever reads say. It outlasts any delay in
+// visibility and the watch that follows it.
+const remembered = 10 * time.Minute
 
 // repetition is what the API does when it gets the same create twice.
 type repetition int
@@ -64,7 +66,9 @@ func (op operation) createOnce(ctx context.Context, c creation) (string, error) 
 		defer release()
 		_ = poll.Until(ctx, limit, func() (bool, error) { // Finding none is an answer.
 			all, _ := c.find(ctx)
-			ids = slices.DeleteFunc(all, func(id string) bool { return slices.Contains(before, id) || op.creating.made(c, id) })
+			ids = slices.DeleteFunc(all, func(id string) bool {
+				return slices.Contains(before, id) || c.repetition != coincides && op.made.has(id)
+			})
 			return len(ids) > 0, nil
 		})
 		return ids
@@ -74,7 +78,7 @@ func (op operation) createOnce(ctx context.Context, c creation) (string, error) 
 	for attempt := 0; ; attempt++ {
 		id, err := c.send(ctx)
 		if err == nil {
-			op.creating.record(c, id)
+			op.made.add(id, remembered)
 			return id, nil
 		}
 		open := rest.Details(err).Uncertain
@@ -96,7 +100,7 @@ func (op operation) createOnce(ctx context.Context, c creation) (string, error) 
 		ids := appeared(patience)
 		switch {
 		case len(ids) == 1 && c.lost == "":
-			op.creating.record(c, ids[0])
+			op.made.add(ids[0], remembered)
 			return ids[0], nil
 		case last && !open && blind == nil && !nameTaken(err) && rest.Status(err)/100 == 4 && !rest.Transient(err):
 			return "", err // The server turns these inputs down, and has made nothing from them.
@@ -141,67 +145,6 @@ func (op operation) mayExist(ctx context.Context, c creation, cause error, candi
 		d.Help = c.lost
 	}
 	return d
-}
-
-// nameLocks keeps the creations of one provider instance from taking each other's objects for their own. Those with
-// one name run in turn, and the ids that they made are remembered, as a list may not show them yet.
-type nameLocks struct {
-	mu   sync.Mutex
-	held map[string]chan struct{}
-	ids  map[string]bool
-}
-
-func (n *nameLocks) lock(ctx context.Context, name string) (unlock func(), err error) {
-	for {
-		n.mu.Lock()
-		released, busy := n.held[name]
-		if !busy {
-			if n.held == nil {
-				n.held = map[string]chan struct{}{}
-			}
-			released = make(chan struct{})
-			n.held[name] = released
-		}
-		n.mu.Unlock()
-		if !busy {
-			return func() {
-				n.mu.Lock()
-				defer n.mu.Unlock()
-				delete(n.held, name)
-				close(released)
-			}, nil
-		}
-		select {
-		case <-released:
-		case <-ctx.Done():
-			return nil, errors.Join(errors.New("another resource of the same name is being created"), ctx.Err())
-		}
-	}
-}
-
-func (n *nameLocks) record(c creation, id string) {
-	if c.repetition == coincides {
-		return
-	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.ids == nil {
-		n.ids = map[string]bool{}
-	}
-	n.ids[id] = true
-}
-
-func (n *nameLocks) made(c creation, id string) bool {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return c.repetition != coincides && n.ids[id]
-}
-
-// forget frees an id that follows from a name, once its object is deleted.
-func (n *nameLocks) forget(id string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	delete(n.ids, id)
 }
 
 // found is what a creation's find returns for an object that was fetched by its name.

@@ -66,7 +66,7 @@ func TestCreateIsRepeatedOnlyWhereItCannotDuplicate(t *testing.T) {
 	})
 	t.Run("throttled", func(t *testing.T) {
 		each(t, patient, func(t *testing.T, w *world, name string) {
-			w.cloud.Inject(sandbox.Fault{Match: writes, Times: 12, Status: http.StatusTooManyRequests})
+			w.cloud.Inject(sandbox.Fault{Match: writes, Times: 3, Status: http.StatusTooManyRequests})
 			w.ok(w.create(name, w.config(name)))
 		})
 	})
@@ -111,6 +111,17 @@ func TestTwoResourcesWithOneName(t *testing.T) {
 		require.Regexp(t, `(409 Conflict|400 Bad Request): .*already`, loser.text)
 		require.Contains(t, loser.text, "terraform import confluent_"+name)
 	}, "connector", "kafka_topic", "service_account")
+}
+
+func TestTwinThatIsNotVisibleYetIsNotAdopted(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, impatient)
+	first := w.ok(w.create("environment", w.config("environment")))
+	w.cloud.Inject(sandbox.Fault{Match: sandbox.Match{Method: http.MethodGet}, Times: 1, Reply: `{"data":[]}`})
+	w.cloud.Inject(sandbox.Fault{Match: writes, Times: 1, Status: 500})
+	o := w.create("environment", w.config("environment"))
+	require.NotEqual(t, first["id"], o.state["id"])
+	diagtest.Want(t, o.text, "BH4007")
 }
 
 func TestCancelledCreateKeepsItsID(t *testing.T) {

@@ -162,6 +162,7 @@ type player struct {
 	playing recording
 	spoiled map[string]any // Replaces files.
 	deleted bool
+	served  map[string]bool
 }
 
 func newPlayer(t *testing.T, limit time.Duration) *player {
@@ -188,7 +189,7 @@ func newPlayer(t *testing.T, limit time.Duration) *player {
 func (p *player) play(r recording, spoiled map[string]any) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.playing, p.spoiled, p.deleted = r, spoiled, false
+	p.playing, p.spoiled, p.deleted, p.served = r, spoiled, false, map[string]bool{}
 }
 
 func (p *player) ServeHTTP(w http.ResponseWriter, req *http.Request) {
@@ -208,12 +209,22 @@ func (p *player) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 			_, _ = fmt.Sscan(p.playing.gone, &status, &file)
 		}
 	}
+	if file != "" {
+		p.served[file] = true
+	}
 	w.WriteHeader(status)
 	if reply, ok := p.spoiled[file]; ok {
 		_, _ = fmt.Fprint(w, toJSON(reply))
 	} else if file != "" {
 		_, _ = fmt.Fprint(w, toJSON(p.files[file]))
 	}
+}
+
+// heard lists the files that were played since play.
+func (p *player) heard() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Sorted(maps.Keys(p.served))
 }
 
 func (p *player) first(r recording) outcome {
@@ -279,7 +290,10 @@ func TestEveryFieldMayBeNullOrMissing(t *testing.T) {
 			state := p.ok(p.first(r))
 			p.ctx = tfrpc.WithTimeout(t.Context(), time.Minute)
 
-			for _, file := range slices.Sorted(maps.Values(r.replies)) {
+			if !r.lookup {
+				p.ok(p.delete(r.name, state))
+			}
+			for _, file := range p.heard() {
 				for _, reply := range spoil(p.files[file]) {
 					p.play(r, map[string]any{file: reply})
 					p.first(r) // The harness fails the test on a panic.

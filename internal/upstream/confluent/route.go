@@ -5,15 +5,13 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
-	"sync"
-	"time"
 
 	kafkarest "github.com/confluentinc/ccloud-sdk-go-v2/kafkarest/v3"
 	registry "github.com/confluentinc/ccloud-sdk-go-v2/schema-registry/v1"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/pulumi-bulkhead/bulkhead/internal/callerenv"
 	"github.com/pulumi-bulkhead/bulkhead/internal/diag"
 )
 
@@ -101,7 +99,7 @@ func (p plane) open(ctx context.Context, op operation) (route, error) {
 }
 
 // locate gives an imported resource the parts of its route that the provider does not have.
-func (p plane) locate(op operation, cluster string) error {
+func (p plane) locate(ctx context.Context, op operation, cluster string) error {
 	provided, own := p.provided(op.api), fields{}
 	if provided.cluster == "" {
 		own[p.block] = one(fields{"id": cluster})
@@ -110,10 +108,10 @@ func (p plane) locate(op operation, cluster string) error {
 		var missing []string
 		env := func(suffix string) string {
 			name := "IMPORT_" + strings.ToUpper(p.prefix) + suffix
-			if os.Getenv(name) == "" {
+			if callerenv.Get(ctx, name) == "" {
 				missing = append(missing, name)
 			}
-			return os.Getenv(name)
+			return callerenv.Get(ctx, name)
 		}
 		own["rest_endpoint"] = env("_REST_ENDPOINT")
 		own["credentials"] = one(fields{"key": env("_API_KEY"), "secret": env("_API_SECRET")})
@@ -124,13 +122,15 @@ func (p plane) locate(op operation, cluster string) error {
 	return store(op.d, own)
 }
 
+// follow returns the client for a route. No API tells when a new key or role binding has reached every server, so
+// rather than sleep after making one, the engine repeats the calls that are refused in the meantime.
 func (a *api) follow(r route) *http.Client {
 	c := caller(r.key, r.secret)
 	c.Pending = func(status int) bool {
 		if status == http.StatusUnauthorized {
-			return a.grants.spreading(keyGrant(r.cluster, c.Key))
+			return a.grants.has(keyGrant(r.cluster, c.Key))
 		}
-		return a.grants.spreading(roleGrant)
+		return a.grants.has(roleGrant)
 	}
 	return a.rest.As(c)
 }
@@ -155,20 +155,6 @@ func openKafka(ctx context.Context, op operation) (inKafka, error) {
 	return inKafka{op, r.cluster, kafkaClient(r.endpoint, op.follow(r))}, err
 }
 
-// grants remembers the keys and role bindings that were just made. No API tells when one has reached every server,
-// so rather than sleep after making it, the engine repeats the calls that are refused in the meantime.
-type grants struct{ until sync.Map }
-
 const roleGrant = "role binding"
 
 func keyGrant(cluster, key string) string { return cluster + "/" + key }
-
-func (g *grants) add(grant string, spread time.Duration) {
-	g.until.Store(grant, time.Now().Add(spread))
-}
-
-func (g *grants) spreading(grant string) bool {
-	value, _ := g.until.Load(grant)
-	until, _ := value.(time.Time)
-	return time.Now().Before(until)
-}

@@ -39,12 +39,12 @@ func splitSchemaID(id string) (cluster, subject string, pin int32, ok bool) {
 	return cluster, tail[:i], int32(n), tail[i+1:] == latest || err == nil && n > 0
 }
 
-func locateSchema(_ context.Context, op operation) error {
+func locateSchema(ctx context.Context, op operation) error {
 	cluster, subject, _, ok := splitSchemaID(op.d.Id())
 	if !ok {
 		return badImportID(op.d.Id(), "<registry id>/<subject name>/<latest, or a schema id>")
 	}
-	return cmp.Or(op.d.Set("subject_name", subject), registryPlane.locate(op, cluster))
+	return cmp.Or(op.d.Set("subject_name", subject), registryPlane.locate(ctx, op, cluster))
 }
 
 type schemaVersion struct {

@@ -21,6 +21,14 @@ func askable(d *schema.ResourceDiff, meta any) (*api, bool) {
 
 // planSchema drops a change of `schema` that means nothing, and refuses one that the registry would refuse.
 func planSchema(ctx context.Context, d *schema.ResourceDiff, meta any) error {
+	// Confluent's provider stores null for a schema without metadata, which the SDK would plan as unknown.
+	if state, config := d.GetRawState(), d.GetRawConfig(); !state.IsNull() && state.GetAttr("metadata").IsNull() {
+		if wanted := config.GetAttr("metadata"); wanted.IsNull() || wanted.IsKnown() && wanted.LengthInt() == 0 {
+			if err := d.Clear("metadata"); err != nil {
+				return err
+			}
+		}
+	}
 	if !d.HasChange("schema") {
 		return nil
 	}

@@ -19,6 +19,7 @@ func TestSchemaLayoutGivesNoDiff(t *testing.T) {
 	w.cloud.ClearRequests()
 	w.settled("schema", state, spaced)
 	w.settled("schema", state, w.config("schema"))
+	w.settled("schema", with(state, obj{"metadata": nil}), spaced) // As Confluent's provider stores it.
 	require.Empty(t, w.cloud.Requests(anything))
 
 	// What is not JSON is for the registry to judge.

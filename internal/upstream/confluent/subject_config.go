@@ -20,12 +20,12 @@ func subjectConfigResource() *schema.Resource {
 			s, err := openSubject(ctx, op)
 			return subjectConfig{op, s}, err
 		},
-		locate: func(_ context.Context, op operation) error {
+		locate: func(ctx context.Context, op operation) error {
 			cluster, name, _ := strings.Cut(op.d.Id(), "/")
 			if !filled(cluster, name) {
 				return badImportID(op.d.Id(), "<registry id>/<subject name>")
 			}
-			return cmp.Or(op.d.Set("subject_name", name), registryPlane.locate(op, cluster))
+			return cmp.Or(op.d.Set("subject_name", name), registryPlane.locate(ctx, op, cluster))
 		},
 	}.resource(&schema.Resource{
 		Description: "The settings of one Schema Registry subject. Deleting them returns the subject to the registry's defaults.",

@@ -21,12 +21,12 @@ var topicKind = kind{
 		k, err := openKafka(ctx, op)
 		return topic{k, text(op.d, "topic_name")}, err
 	},
-	locate: func(_ context.Context, op operation) error {
+	locate: func(ctx context.Context, op operation) error {
 		parts := strings.Split(op.d.Id(), "/")
 		if len(parts) != 2 || !filled(parts...) {
 			return badImportID(op.d.Id(), "<cluster id>/<topic name>")
 		}
-		return cmp.Or(op.d.Set("topic_name", parts[1]), kafkaPlane.locate(op, parts[0]))
+		return cmp.Or(op.d.Set("topic_name", parts[1]), kafkaPlane.locate(ctx, op, parts[0]))
 	},
 }
 
@@ -194,7 +194,7 @@ func (t topic) grow(ctx context.Context, partitions int) error {
 func (t topic) delete(ctx context.Context) error {
 	sent := rest.Done(t.kafka.TopicV3Api.DeleteKafkaTopic(ctx, t.cluster, t.name).Execute())
 	if sent == nil || absent(sent) {
-		t.creating.forget(t.id())
+		t.made.forget(t.id())
 	}
 	return confirmDelete(ctx, t.operation, t, untilTimeout, sent)
 }

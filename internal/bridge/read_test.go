@@ -1,0 +1,91 @@
+package bridge_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestImportGivesTheInputsThatMadeIt(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	for _, inputs := range []Map{
+		{"displayName": "a", "size": 3.0, "enabled": true},
+		{"displayName": "a", "size": 0.0, "enabled": false, "tier": Map{}},
+		{
+			"displayName": "a", "size": 5.0, "enabled": true, "zone": "b", "labels": Map{"x": ""}, "network": Map{"id": "n-1"},
+			"portRules": []any{Map{"port": 80.0}}, "credentials": secret(Map{"key": "k"}),
+		},
+	} {
+		made := l.run(t).Make("Widget", "w", inputs)
+		p := l.run(t)
+		r, err := p.Refresh(Resource{URN: made.URN, ID: made.ID})
+		require.NoError(t, err)
+		assert.Equal(t, made.Inputs, r.Inputs)
+		diff, err := p.Plan(r, r.Inputs)
+		require.NoError(t, err)
+		assert.Equal(t, pulumirpc.DiffResponse_DIFF_NONE, diff.Changes, "%v", diff)
+	}
+}
+
+func TestGetWithSomeProperties(t *testing.T) {
+	t.Parallel()
+	p := newLab(t).run(t)
+	made := p.Make("Widget", "w", Map{"displayName": "a", "size": 5})
+	r, err := p.Refresh(Resource{URN: made.URN, ID: made.ID, Outputs: Map{"area": "a", "size": nil}})
+	require.NoError(t, err)
+	assert.Equal(t, "w-a", r.ID)
+	assert.Equal(t, 5.0, r.Outputs["size"])
+
+	_, err = p.Refresh(Resource{URN: made.URN, ID: made.ID, Outputs: Map{"zoen": "a"}})
+	refused(t, err, "BH2101", "did you mean `zone`?")
+}
+
+func TestRefresh(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	p := l.run(t)
+	made := p.Make("Widget", "w", Map{"size": 3, "labels": Map{"x": secret("s")}})
+	drifted := strings.Replace(l.read(t, made.ID), `"size":3`, `"size":8`, 1)
+	require.NoError(t, os.WriteFile(l.path(made.ID), []byte(drifted), 0o600))
+
+	r, err := p.Refresh(made)
+	require.NoError(t, err)
+	assert.Equal(t, Map{
+		"displayName": made.Inputs["displayName"], "__defaults": []any{"displayName"}, "size": 8.0, "labels": Map{"x": secret("s")},
+	}, r.Inputs)
+	assert.Equal(t, Map{"x": secret("s")}, r.Outputs["labels"])
+
+	// Going back to 3 is against a rule. That must fail the next preview, and not the refresh that shows the drift.
+	diff, err := p.Diff(t.Context(), &pulumirpc.DiffRequest{Urn: r.URN, Id: r.ID, Olds: p.Struct(r.Outputs), News: p.Struct(made.Inputs)})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"size"}, diff.Diffs)
+	_, err = p.Refresh(r)
+	require.NoError(t, err)
+	_, err = p.Plan(r, made.Inputs)
+	assert.ErrorContains(t, err, "it would shrink")
+
+	require.NoError(t, os.Remove(l.path(made.ID)))
+	r, err = p.Refresh(r)
+	require.NoError(t, err)
+	assert.Empty(t, r.ID)
+}
+
+func TestInvoke(t *testing.T) {
+	t.Parallel()
+	p := newLab(t).run(t)
+	p.Make("Widget", "w", Map{"displayName": "a"})
+	result, err := p.LookUp("getWidget", Map{"id": "w-a", "oldNote": "x"})
+	require.NoError(t, err, "a warning on an argument is no failure")
+	assert.Contains(t, p.Logged(), "going away")
+	assert.Equal(t, "a", result["displayName"])
+	assert.Equal(t, secret("token-shown-once"), result["token"])
+
+	result, err = p.LookUp("getWidget", Map{"id": secret("w-a")})
+	require.NoError(t, err)
+	assert.Equal(t, secret("a"), result["displayName"])
+}

@@ -22,6 +22,8 @@ const (
 const (
 	versionMember = "schema_version"
 	privateMember = "private_state"
+	// sdkPlanMember carries raw inputs from SDKv2's plan to its apply, and is of no use afterwards.
+	sdkPlanMember = "_new_extra_shim"
 )
 
 // loadState returns a resource's stored outputs as the bridge needs them.
@@ -84,6 +86,7 @@ func setMeta(state properties, version json.RawMessage, private []byte) {
 		meta = map[string]json.RawMessage{}
 	}
 	delete(meta, versionMember)
+	delete(meta, sdkPlanMember)
 	if version == nil && len(meta) == 0 {
 		delete(state, metaKey)
 		return

@@ -48,16 +48,19 @@ func (m *Mapping) Find(typeName string, near *Entity) *Entity {
 	return nil
 }
 
-var quotedNames = regexp.MustCompile("`[a-z][a-z0-9_.,]*`|\"[a-z][a-z0-9_.,]*\"")
+// quotedNames finds lists of names in quotes, and the one name that SDKv2's validators leave bare.
+var quotedNames = regexp.MustCompile("(`)([a-z][a-z0-9_.,]*)(`)|(\")([a-z][a-z0-9_.,]*)(\")|(: conflicts with )([a-z0-9_.]+)()")
 
 // Respell rewrites the quoted Terraform names in a text about e: its attributes, the settings, and other types.
 func (m *Mapping) Respell(e *Entity, text string) string {
 	return quotedNames.ReplaceAllStringFunc(text, func(quoted string) string {
-		names := strings.Split(quoted[1:len(quoted)-1], ",")
+		groups := quotedNames.FindStringSubmatch(quoted)
+		before, after := groups[1]+groups[4]+groups[7], groups[3]+groups[6]
+		names := strings.Split(groups[2]+groups[5]+groups[8], ",")
 		for i, name := range names {
 			names[i] = m.respell(e, name)
 		}
-		return quoted[:1] + strings.Join(names, ",") + quoted[:1]
+		return before + strings.Join(names, ",") + after
 	})
 }
 

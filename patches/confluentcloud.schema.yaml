@@ -6,6 +6,9 @@ everywhere:
   integers: ["**"] # Upstream has no fractions.
   secret: ["**.credentials"]
 
+settings:
+  omit: [user_agent_suffix] # Newer than the pinned upstream.
+
 resources:
   confluent_access_point:
   confluent_api_key:
@@ -35,6 +38,7 @@ resources:
     auto_name: {attribute: display_name}
     computed: [stream_governance]
   confluent_flink_artifact:
+    required: [versions.version]
   confluent_flink_compute_pool:
   confluent_flink_compute_pool_config:
   confluent_flink_connection:
@@ -127,6 +131,7 @@ functions:
   confluent_flink_compute_pool:
     by_id: true
   confluent_flink_compute_pool_config:
+    required: [id]
   confluent_flink_connection:
     computed: [compute_pool, environment, organization, principal]
   confluent_flink_materialized_table:
@@ -148,6 +153,7 @@ functions:
   confluent_kafka_cluster:
     by_id: true
   confluent_kafka_clusters:
+    optional: [clusters.basic, clusters.dedicated, clusters.enterprise, clusters.freight, clusters.standard]
     single: [clusters.dedicated, clusters.environment]
   confluent_kafka_topic:
   confluent_ksql_cluster:
@@ -180,6 +186,7 @@ functions:
   confluent_schema_registry_cluster_config:
   confluent_schema_registry_cluster_mode:
   confluent_schema_registry_clusters:
+    deprecated: [clusters.private_rest_endpoint]
     single: [clusters.environment]
     computed: [environment]
   confluent_schema_registry_dek:

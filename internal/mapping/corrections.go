@@ -49,8 +49,12 @@ type Paths struct {
 	Single Patterns `yaml:"single"`
 	// Computed holds blocks that upstream fills in when they are left out.
 	Computed Patterns `yaml:"computed"`
-	Secret   Patterns `yaml:"secret"`
-	Omit     Patterns `yaml:"omit"`
+	// Required, Optional and Deprecated restore flags that the wire lacks, as it does within a computed block.
+	Required   Patterns `yaml:"required"`
+	Optional   Patterns `yaml:"optional"`
+	Deprecated Patterns `yaml:"deprecated"`
+	Secret     Patterns `yaml:"secret"`
+	Omit       Patterns `yaml:"omit"`
 }
 
 // AutoName makes a top-level attribute optional, with a default made from the resource's name.

@@ -105,6 +105,9 @@ func (s Source) correct(typeName string, entry Entry, object *Type) *Type {
 		if parent == object && entry.Only != nil && !slices.Contains(entry.Only, path) {
 			f.Hidden = true
 		}
+		if entry.AutoName != nil && entry.AutoName.Attribute == path {
+			f.Required, f.Optional, f.Computed = false, true, true
+		}
 		if f.Key = entry.Rename[path]; f.Key == "" {
 			f.Key = defaultKey(f, parent)
 		}
@@ -123,6 +126,10 @@ func (p Paths) apply(path string, f *Field) {
 		leaf.Kind = Integer
 	}
 	f.Single = f.Single || f.Type.Kind == List && p.Single.match(path)
+	if required := p.Required.match(path); required || p.Optional.match(path) {
+		f.Required, f.Optional, f.Computed = required, !required, false
+	}
+	f.Deprecated = f.Deprecated || p.Deprecated.match(path)
 	f.Computed = f.Computed || p.Computed.match(path)
 	f.Secret = f.Secret || p.Secret.match(path)
 	f.Hidden = f.Hidden || p.Omit.match(path)
@@ -138,6 +145,7 @@ func Verify(s Source) error {
 			return
 		}
 		paths := slices.Concat(entry.Integers, entry.Single, entry.Computed, entry.Secret, entry.Omit, entry.Only,
+			entry.Required, entry.Optional, entry.Deprecated,
 			slices.Collect(maps.Keys(entry.Rename)), slices.Collect(maps.Keys(entry.Descriptions)),
 			slices.Collect(maps.Values(entry.FormerNames)))
 		if entry.AutoName != nil {

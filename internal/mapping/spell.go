@@ -1,7 +1,9 @@
 package mapping
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -80,11 +82,23 @@ func (m *Mapping) respell(e *Entity, name string) string {
 	typeName, path, hasPath := strings.Cut(name, ".")
 	other := m.Find(typeName, e)
 	if other == nil {
-		return name
+		return m.elsewhere(name)
 	}
 	if !hasPath {
 		return other.Name
 	}
 	spelt, _ := other.Object().Spell(path)
 	return other.Name + "." + spelt
+}
+
+// elsewhere spells the name of another resource's attribute, and leaves any other name as it is.
+func (m *Mapping) elsewhere(name string) string {
+	if strings.Contains(name, "_") {
+		for _, token := range slices.Sorted(maps.Keys(m.Resources)) {
+			if f := m.Resources[token].Object().ByName(name); f != nil {
+				return f.Key
+			}
+		}
+	}
+	return name
 }

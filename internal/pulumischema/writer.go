@@ -77,9 +77,7 @@ func terraformConfig(token string) schema.FunctionSpec {
 
 func (w writer) resource() schema.ResourceSpec {
 	e, object := w.entity, w.entity.Object()
-	in := w.object(e.Name, object, side{inputs.has, func(f *mapping.Field) bool {
-		return f.Required && (e.AutoName == nil || e.AutoName.Attribute != f.Name)
-	}})
+	in := w.object(e.Name, object, inputs)
 	out := w.object(e.Name, object, outputs)
 	for former, name := range e.FormerNames {
 		f := object.ByName(name)

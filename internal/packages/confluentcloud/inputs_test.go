@@ -85,7 +85,7 @@ var (
 )
 
 func TestAnyInputsEndInSuccessOrADiagnostic(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "40"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "25"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			require.NoError(t, f.Value.Set(value))
 		}

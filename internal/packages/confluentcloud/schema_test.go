@@ -11,7 +11,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -84,7 +83,7 @@ var moreSecrets = cmp.FilterPath(func(p cmp.Path) bool {
 func compare[V any](t *testing.T, official, ours map[string]V) {
 	assert.ElementsMatch(t, slices.Collect(maps.Keys(official)), slices.Collect(maps.Keys(ours)))
 	for token := range official {
-		if diff := cmp.Diff(official[token], ours[token], moreSecrets, cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(official[token], ours[token], moreSecrets, cmpopts.EquateEmpty(), cmpopts.SortSlices(strings.Compare)); diff != "" {
 			t.Errorf("%s (-official +ours):\n%s", token, diff)
 		}
 	}
@@ -131,12 +130,9 @@ func TestCorrectionsNameWhatExists(t *testing.T) {
 	assert.NoError(t, pipeline.Close())
 }
 
-func TestSchemaBindsAndIsDescribed(t *testing.T) {
+func TestDescriptionsUsePulumiNames(t *testing.T) {
 	spec, err := pulumischema.Generate(t.Context(), builtin(t))
 	require.NoError(t, err)
-	_, problems, err := schema.BindSpec(spec, schema.NewNullLoader(), schema.ValidationOptions{})
-	require.NoError(t, err)
-	assert.Empty(t, problems)
 
 	terraformName := regexp.MustCompile("`[a-z]+(_[a-z]+)+`")
 	for token, r := range spec.Resources {

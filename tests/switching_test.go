@@ -2,7 +2,9 @@ package tests
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -44,7 +46,13 @@ func openOfficialStack(t *testing.T) (*pulumitest.Stack, *sandbox.Server) {
 		Principal: "User:sa-aaa111", Host: "*", Operation: "READ", Permission: "ALLOW",
 	})
 
-	s := pulumitest.New(t, pulumitest.Options{Sandbox: cloud, Project: "probe", Stack: "mix", JS: officialProgram})
+	// The plugin is found through the one line of docs/switching.md, and not on PATH.
+	s := pulumitest.New(t, pulumitest.Options{Sandbox: cloud, Project: "probe", Stack: "mix", JS: officialProgram, Plugins: []string{t.TempDir()}})
+	project, err := os.ReadFile(filepath.Join(s.Dir, "Pulumi.yaml"))
+	require.NoError(t, err)
+	folder := filepath.Dir(testenv.Bin(t, "pulumi-resource-confluentcloud"))
+	s.WriteFile("Pulumi.yaml", fmt.Sprintf("%s\nplugins: {providers: [{name: confluentcloud, path: %q}]}\n", project, folder))
+
 	// The export's secrets are in clear, so this stack's own passphrase can take over.
 	var official, empty struct {
 		Version    int            `json:"version"`

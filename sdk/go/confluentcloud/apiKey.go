@@ -21,7 +21,7 @@ type ApiKey struct {
 	// Finishes without waiting until the new key works.
 	DisableWaitForReady pulumi.BoolPtrOutput `pulumi:"disableWaitForReady"`
 	// Name of the key.
-	DisplayName pulumi.StringPtrOutput `pulumi:"displayName"`
+	DisplayName pulumi.StringOutput `pulumi:"displayName"`
 	// What the key gives access to, such as a Kafka cluster or a Schema Registry.
 	ManagedResource ApiKeyManagedResourcePtrOutput `pulumi:"managedResource"`
 	// The account whose rights the key has.
@@ -225,8 +225,8 @@ func (o ApiKeyOutput) DisableWaitForReady() pulumi.BoolPtrOutput {
 }
 
 // Name of the key.
-func (o ApiKeyOutput) DisplayName() pulumi.StringPtrOutput {
-	return o.ApplyT(func(v *ApiKey) pulumi.StringPtrOutput { return v.DisplayName }).(pulumi.StringPtrOutput)
+func (o ApiKeyOutput) DisplayName() pulumi.StringOutput {
+	return o.ApplyT(func(v *ApiKey) pulumi.StringOutput { return v.DisplayName }).(pulumi.StringOutput)
 }
 
 // What the key gives access to, such as a Kafka cluster or a Schema Registry.

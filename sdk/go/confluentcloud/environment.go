@@ -17,7 +17,7 @@ type Environment struct {
 
 	// Name of the environment.
 	DisplayName pulumi.StringOutput `pulumi:"displayName"`
-	// Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+	// Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
 	ResourceName pulumi.StringOutput `pulumi:"resourceName"`
 	// Stream Governance, which gives the environment a Schema Registry.
 	StreamGovernance EnvironmentStreamGovernanceOutput `pulumi:"streamGovernance"`
@@ -55,7 +55,7 @@ func GetEnvironment(ctx *pulumi.Context,
 type environmentState struct {
 	// Name of the environment.
 	DisplayName *string `pulumi:"displayName"`
-	// Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+	// Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
 	ResourceName *string `pulumi:"resourceName"`
 	// Stream Governance, which gives the environment a Schema Registry.
 	StreamGovernance *EnvironmentStreamGovernance `pulumi:"streamGovernance"`
@@ -64,7 +64,7 @@ type environmentState struct {
 type EnvironmentState struct {
 	// Name of the environment.
 	DisplayName pulumi.StringPtrInput
-	// Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+	// Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
 	ResourceName pulumi.StringPtrInput
 	// Stream Governance, which gives the environment a Schema Registry.
 	StreamGovernance EnvironmentStreamGovernancePtrInput
@@ -181,7 +181,7 @@ func (o EnvironmentOutput) DisplayName() pulumi.StringOutput {
 	return o.ApplyT(func(v *Environment) pulumi.StringOutput { return v.DisplayName }).(pulumi.StringOutput)
 }
 
-// Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+// Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
 func (o EnvironmentOutput) ResourceName() pulumi.StringOutput {
 	return o.ApplyT(func(v *Environment) pulumi.StringOutput { return v.ResourceName }).(pulumi.StringOutput)
 }

@@ -36,7 +36,7 @@ type LookupEnvironmentResult struct {
 	DisplayName string `pulumi:"displayName"`
 	// Id of the environment. Give this or `displayName`.
 	Id string `pulumi:"id"`
-	// Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+	// Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
 	ResourceName string `pulumi:"resourceName"`
 	// Stream Governance, which gives the environment a Schema Registry.
 	StreamGovernance GetEnvironmentStreamGovernance `pulumi:"streamGovernance"`
@@ -88,7 +88,7 @@ func (o LookupEnvironmentResultOutput) Id() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupEnvironmentResult) string { return v.Id }).(pulumi.StringOutput)
 }
 
-// Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+// Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
 func (o LookupEnvironmentResultOutput) ResourceName() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupEnvironmentResult) string { return v.ResourceName }).(pulumi.StringOutput)
 }

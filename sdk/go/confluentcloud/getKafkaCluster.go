@@ -42,7 +42,7 @@ type LookupKafkaClusterArgs struct {
 }
 
 type LookupKafkaClusterResult struct {
-	// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+	// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 	ApiVersion string `pulumi:"apiVersion"`
 	// Whether the cluster runs in one zone or in several.
 	Availability string `pulumi:"availability"`
@@ -70,11 +70,11 @@ type LookupKafkaClusterResult struct {
 	Freights []GetKafkaClusterFreight `pulumi:"freights"`
 	// Id of the cluster. Give this or `displayName`.
 	Id string `pulumi:"id"`
-	// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+	// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 	Kind string `pulumi:"kind"`
 	// The private network that the cluster runs in.
 	Networks []GetKafkaClusterNetwork `pulumi:"networks"`
-	// Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+	// Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
 	RbacCrn string `pulumi:"rbacCrn"`
 	// Region that the cluster runs in.
 	Region string `pulumi:"region"`
@@ -130,7 +130,7 @@ func (o LookupKafkaClusterResultOutput) ToLookupKafkaClusterResultOutputWithCont
 	return o
 }
 
-// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 func (o LookupKafkaClusterResultOutput) ApiVersion() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupKafkaClusterResult) string { return v.ApiVersion }).(pulumi.StringOutput)
 }
@@ -200,7 +200,7 @@ func (o LookupKafkaClusterResultOutput) Id() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupKafkaClusterResult) string { return v.Id }).(pulumi.StringOutput)
 }
 
-// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 func (o LookupKafkaClusterResultOutput) Kind() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupKafkaClusterResult) string { return v.Kind }).(pulumi.StringOutput)
 }
@@ -210,7 +210,7 @@ func (o LookupKafkaClusterResultOutput) Networks() GetKafkaClusterNetworkArrayOu
 	return o.ApplyT(func(v LookupKafkaClusterResult) []GetKafkaClusterNetwork { return v.Networks }).(GetKafkaClusterNetworkArrayOutput)
 }
 
-// Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+// Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
 func (o LookupKafkaClusterResultOutput) RbacCrn() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupKafkaClusterResult) string { return v.RbacCrn }).(pulumi.StringOutput)
 }

@@ -25,7 +25,7 @@ func GetOrganization(ctx *pulumi.Context, opts ...pulumi.InvokeOption) (*GetOrga
 type GetOrganizationResult struct {
 	// Id of the organization.
 	Id string `pulumi:"id"`
-	// Confluent Resource Name (CRN) of the organization, for a role binding's `crn_pattern`.
+	// Confluent Resource Name (CRN) of the organization, for a role binding's `crnPattern`.
 	ResourceName string `pulumi:"resourceName"`
 }
 
@@ -55,7 +55,7 @@ func (o GetOrganizationResultOutput) Id() pulumi.StringOutput {
 	return o.ApplyT(func(v GetOrganizationResult) string { return v.Id }).(pulumi.StringOutput)
 }
 
-// Confluent Resource Name (CRN) of the organization, for a role binding's `crn_pattern`.
+// Confluent Resource Name (CRN) of the organization, for a role binding's `crnPattern`.
 func (o GetOrganizationResultOutput) ResourceName() pulumi.StringOutput {
 	return o.ApplyT(func(v GetOrganizationResult) string { return v.ResourceName }).(pulumi.StringOutput)
 }

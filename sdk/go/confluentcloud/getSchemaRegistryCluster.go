@@ -32,7 +32,7 @@ type GetSchemaRegistryClusterArgs struct {
 }
 
 type GetSchemaRegistryClusterResult struct {
-	// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+	// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 	ApiVersion string `pulumi:"apiVersion"`
 	// REST endpoint of the Stream Catalog.
 	CatalogEndpoint string `pulumi:"catalogEndpoint"`
@@ -44,7 +44,7 @@ type GetSchemaRegistryClusterResult struct {
 	Environment GetSchemaRegistryClusterEnvironment `pulumi:"environment"`
 	// Id of the registry. Not needed if the environment has only one.
 	Id string `pulumi:"id"`
-	// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+	// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 	Kind string `pulumi:"kind"`
 	// Stream Governance package: `ESSENTIALS` or `ADVANCED`.
 	Package string `pulumi:"package"`
@@ -56,7 +56,7 @@ type GetSchemaRegistryClusterResult struct {
 	PrivateRestEndpoint string `pulumi:"privateRestEndpoint"`
 	// Region that the registry runs in.
 	Region string `pulumi:"region"`
-	// Confluent Resource Name (CRN) of the registry, for a role binding's `crn_pattern`.
+	// Confluent Resource Name (CRN) of the registry, for a role binding's `crnPattern`.
 	ResourceName string `pulumi:"resourceName"`
 	// Public REST endpoint of the registry.
 	RestEndpoint string `pulumi:"restEndpoint"`
@@ -98,7 +98,7 @@ func (o GetSchemaRegistryClusterResultOutput) ToGetSchemaRegistryClusterResultOu
 	return o
 }
 
-// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 func (o GetSchemaRegistryClusterResultOutput) ApiVersion() pulumi.StringOutput {
 	return o.ApplyT(func(v GetSchemaRegistryClusterResult) string { return v.ApiVersion }).(pulumi.StringOutput)
 }
@@ -128,7 +128,7 @@ func (o GetSchemaRegistryClusterResultOutput) Id() pulumi.StringOutput {
 	return o.ApplyT(func(v GetSchemaRegistryClusterResult) string { return v.Id }).(pulumi.StringOutput)
 }
 
-// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 func (o GetSchemaRegistryClusterResultOutput) Kind() pulumi.StringOutput {
 	return o.ApplyT(func(v GetSchemaRegistryClusterResult) string { return v.Kind }).(pulumi.StringOutput)
 }
@@ -155,7 +155,7 @@ func (o GetSchemaRegistryClusterResultOutput) Region() pulumi.StringOutput {
 	return o.ApplyT(func(v GetSchemaRegistryClusterResult) string { return v.Region }).(pulumi.StringOutput)
 }
 
-// Confluent Resource Name (CRN) of the registry, for a role binding's `crn_pattern`.
+// Confluent Resource Name (CRN) of the registry, for a role binding's `crnPattern`.
 func (o GetSchemaRegistryClusterResultOutput) ResourceName() pulumi.StringOutput {
 	return o.ApplyT(func(v GetSchemaRegistryClusterResult) string { return v.ResourceName }).(pulumi.StringOutput)
 }

@@ -30,7 +30,7 @@ type LookupServiceAccountArgs struct {
 }
 
 type LookupServiceAccountResult struct {
-	// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+	// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 	ApiVersion string `pulumi:"apiVersion"`
 	// What the service account is for.
 	Description string `pulumi:"description"`
@@ -38,7 +38,7 @@ type LookupServiceAccountResult struct {
 	DisplayName string `pulumi:"displayName"`
 	// Id of the service account. Give this or `displayName`.
 	Id string `pulumi:"id"`
-	// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+	// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 	Kind string `pulumi:"kind"`
 }
 
@@ -76,7 +76,7 @@ func (o LookupServiceAccountResultOutput) ToLookupServiceAccountResultOutputWith
 	return o
 }
 
-// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 func (o LookupServiceAccountResultOutput) ApiVersion() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupServiceAccountResult) string { return v.ApiVersion }).(pulumi.StringOutput)
 }
@@ -96,7 +96,7 @@ func (o LookupServiceAccountResultOutput) Id() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupServiceAccountResult) string { return v.Id }).(pulumi.StringOutput)
 }
 
-// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 func (o LookupServiceAccountResultOutput) Kind() pulumi.StringOutput {
 	return o.ApplyT(func(v LookupServiceAccountResult) string { return v.Kind }).(pulumi.StringOutput)
 }

@@ -16,7 +16,7 @@ import (
 type KafkaCluster struct {
 	pulumi.CustomResourceState
 
-	// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+	// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 	ApiVersion pulumi.StringOutput `pulumi:"apiVersion"`
 	// `SINGLE_ZONE` or `MULTI_ZONE`, also written `LOW` and `HIGH`.
 	Availability pulumi.StringOutput `pulumi:"availability"`
@@ -42,11 +42,11 @@ type KafkaCluster struct {
 	Environment KafkaClusterEnvironmentOutput `pulumi:"environment"`
 	// The Freight tier, which trades latency for cheaper throughput.
 	Freights KafkaClusterFreightArrayOutput `pulumi:"freights"`
-	// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+	// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 	Kind pulumi.StringOutput `pulumi:"kind"`
 	// The private network to run in.
 	Network KafkaClusterNetworkOutput `pulumi:"network"`
-	// Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+	// Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
 	RbacCrn pulumi.StringOutput `pulumi:"rbacCrn"`
 	// Region of that cloud, such as `us-east-2`.
 	Region pulumi.StringOutput `pulumi:"region"`
@@ -98,7 +98,7 @@ func GetKafkaCluster(ctx *pulumi.Context,
 
 // Input properties used for looking up and filtering KafkaCluster resources.
 type kafkaClusterState struct {
-	// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+	// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 	ApiVersion *string `pulumi:"apiVersion"`
 	// `SINGLE_ZONE` or `MULTI_ZONE`, also written `LOW` and `HIGH`.
 	Availability *string `pulumi:"availability"`
@@ -124,11 +124,11 @@ type kafkaClusterState struct {
 	Environment *KafkaClusterEnvironment `pulumi:"environment"`
 	// The Freight tier, which trades latency for cheaper throughput.
 	Freights []KafkaClusterFreight `pulumi:"freights"`
-	// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+	// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 	Kind *string `pulumi:"kind"`
 	// The private network to run in.
 	Network *KafkaClusterNetwork `pulumi:"network"`
-	// Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+	// Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
 	RbacCrn *string `pulumi:"rbacCrn"`
 	// Region of that cloud, such as `us-east-2`.
 	Region *string `pulumi:"region"`
@@ -139,7 +139,7 @@ type kafkaClusterState struct {
 }
 
 type KafkaClusterState struct {
-	// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+	// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 	ApiVersion pulumi.StringPtrInput
 	// `SINGLE_ZONE` or `MULTI_ZONE`, also written `LOW` and `HIGH`.
 	Availability pulumi.StringPtrInput
@@ -165,11 +165,11 @@ type KafkaClusterState struct {
 	Environment KafkaClusterEnvironmentPtrInput
 	// The Freight tier, which trades latency for cheaper throughput.
 	Freights KafkaClusterFreightArrayInput
-	// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+	// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 	Kind pulumi.StringPtrInput
 	// The private network to run in.
 	Network KafkaClusterNetworkPtrInput
-	// Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+	// Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
 	RbacCrn pulumi.StringPtrInput
 	// Region of that cloud, such as `us-east-2`.
 	Region pulumi.StringPtrInput
@@ -329,7 +329,7 @@ func (o KafkaClusterOutput) ToKafkaClusterOutputWithContext(ctx context.Context)
 	return o
 }
 
-// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 func (o KafkaClusterOutput) ApiVersion() pulumi.StringOutput {
 	return o.ApplyT(func(v *KafkaCluster) pulumi.StringOutput { return v.ApiVersion }).(pulumi.StringOutput)
 }
@@ -394,7 +394,7 @@ func (o KafkaClusterOutput) Freights() KafkaClusterFreightArrayOutput {
 	return o.ApplyT(func(v *KafkaCluster) KafkaClusterFreightArrayOutput { return v.Freights }).(KafkaClusterFreightArrayOutput)
 }
 
-// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 func (o KafkaClusterOutput) Kind() pulumi.StringOutput {
 	return o.ApplyT(func(v *KafkaCluster) pulumi.StringOutput { return v.Kind }).(pulumi.StringOutput)
 }
@@ -404,7 +404,7 @@ func (o KafkaClusterOutput) Network() KafkaClusterNetworkOutput {
 	return o.ApplyT(func(v *KafkaCluster) KafkaClusterNetworkOutput { return v.Network }).(KafkaClusterNetworkOutput)
 }
 
-// Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+// Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
 func (o KafkaClusterOutput) RbacCrn() pulumi.StringOutput {
 	return o.ApplyT(func(v *KafkaCluster) pulumi.StringOutput { return v.RbacCrn }).(pulumi.StringOutput)
 }

@@ -57,8 +57,6 @@ type Provider struct {
 	TableflowApiKey pulumi.StringPtrOutput `pulumi:"tableflowApiKey"`
 	// Secret of `tableflowApiKey`. Defaults to the environment variable `TABLEFLOW_API_SECRET`.
 	TableflowApiSecret pulumi.StringPtrOutput `pulumi:"tableflowApiSecret"`
-	// Text added to the User-Agent header of every call.
-	UserAgentSuffix pulumi.StringPtrOutput `pulumi:"userAgentSuffix"`
 }
 
 // NewProvider registers a new resource with the given unique name, arguments, and options.
@@ -167,8 +165,6 @@ type providerArgs struct {
 	TableflowApiKey *string `pulumi:"tableflowApiKey"`
 	// Secret of `tableflowApiKey`. Defaults to the environment variable `TABLEFLOW_API_SECRET`.
 	TableflowApiSecret *string `pulumi:"tableflowApiSecret"`
-	// Text added to the User-Agent header of every call.
-	UserAgentSuffix *string `pulumi:"userAgentSuffix"`
 }
 
 // The set of arguments for constructing a Provider resource.
@@ -219,8 +215,6 @@ type ProviderArgs struct {
 	TableflowApiKey pulumi.StringPtrInput
 	// Secret of `tableflowApiKey`. Defaults to the environment variable `TABLEFLOW_API_SECRET`.
 	TableflowApiSecret pulumi.StringPtrInput
-	// Text added to the User-Agent header of every call.
-	UserAgentSuffix pulumi.StringPtrInput
 }
 
 func (ProviderArgs) ElementType() reflect.Type {
@@ -386,11 +380,6 @@ func (o ProviderOutput) TableflowApiKey() pulumi.StringPtrOutput {
 // Secret of `tableflowApiKey`. Defaults to the environment variable `TABLEFLOW_API_SECRET`.
 func (o ProviderOutput) TableflowApiSecret() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Provider) pulumi.StringPtrOutput { return v.TableflowApiSecret }).(pulumi.StringPtrOutput)
-}
-
-// Text added to the User-Agent header of every call.
-func (o ProviderOutput) UserAgentSuffix() pulumi.StringPtrOutput {
-	return o.ApplyT(func(v *Provider) pulumi.StringPtrOutput { return v.UserAgentSuffix }).(pulumi.StringPtrOutput)
 }
 
 func init() {

@@ -16,7 +16,7 @@ import (
 type RoleBinding struct {
 	pulumi.CustomResourceState
 
-	// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+	// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
 	CrnPattern pulumi.StringOutput `pulumi:"crnPattern"`
 	// Makes no allowance for the time that the role takes to come into effect.
 	DisableWaitForReady pulumi.BoolPtrOutput `pulumi:"disableWaitForReady"`
@@ -65,7 +65,7 @@ func GetRoleBinding(ctx *pulumi.Context,
 
 // Input properties used for looking up and filtering RoleBinding resources.
 type roleBindingState struct {
-	// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+	// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
 	CrnPattern *string `pulumi:"crnPattern"`
 	// Makes no allowance for the time that the role takes to come into effect.
 	DisableWaitForReady *bool `pulumi:"disableWaitForReady"`
@@ -76,7 +76,7 @@ type roleBindingState struct {
 }
 
 type RoleBindingState struct {
-	// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+	// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
 	CrnPattern pulumi.StringPtrInput
 	// Makes no allowance for the time that the role takes to come into effect.
 	DisableWaitForReady pulumi.BoolPtrInput
@@ -91,7 +91,7 @@ func (RoleBindingState) ElementType() reflect.Type {
 }
 
 type roleBindingArgs struct {
-	// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+	// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
 	CrnPattern string `pulumi:"crnPattern"`
 	// Makes no allowance for the time that the role takes to come into effect.
 	DisableWaitForReady *bool `pulumi:"disableWaitForReady"`
@@ -103,7 +103,7 @@ type roleBindingArgs struct {
 
 // The set of arguments for constructing a RoleBinding resource.
 type RoleBindingArgs struct {
-	// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+	// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
 	CrnPattern pulumi.StringInput
 	// Makes no allowance for the time that the role takes to come into effect.
 	DisableWaitForReady pulumi.BoolPtrInput
@@ -200,7 +200,7 @@ func (o RoleBindingOutput) ToRoleBindingOutputWithContext(ctx context.Context) R
 	return o
 }
 
-// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+// Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
 func (o RoleBindingOutput) CrnPattern() pulumi.StringOutput {
 	return o.ApplyT(func(v *RoleBinding) pulumi.StringOutput { return v.CrnPattern }).(pulumi.StringOutput)
 }

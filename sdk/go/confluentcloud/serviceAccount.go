@@ -15,13 +15,13 @@ import (
 type ServiceAccount struct {
 	pulumi.CustomResourceState
 
-	// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+	// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 	ApiVersion pulumi.StringOutput `pulumi:"apiVersion"`
 	// What the service account is for.
 	Description pulumi.StringOutput `pulumi:"description"`
 	// Name of the service account, unique in the organization.
 	DisplayName pulumi.StringOutput `pulumi:"displayName"`
-	// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+	// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 	Kind pulumi.StringOutput `pulumi:"kind"`
 }
 
@@ -55,24 +55,24 @@ func GetServiceAccount(ctx *pulumi.Context,
 
 // Input properties used for looking up and filtering ServiceAccount resources.
 type serviceAccountState struct {
-	// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+	// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 	ApiVersion *string `pulumi:"apiVersion"`
 	// What the service account is for.
 	Description *string `pulumi:"description"`
 	// Name of the service account, unique in the organization.
 	DisplayName *string `pulumi:"displayName"`
-	// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+	// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 	Kind *string `pulumi:"kind"`
 }
 
 type ServiceAccountState struct {
-	// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+	// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 	ApiVersion pulumi.StringPtrInput
 	// What the service account is for.
 	Description pulumi.StringPtrInput
 	// Name of the service account, unique in the organization.
 	DisplayName pulumi.StringPtrInput
-	// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+	// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 	Kind pulumi.StringPtrInput
 }
 
@@ -182,7 +182,7 @@ func (o ServiceAccountOutput) ToServiceAccountOutputWithContext(ctx context.Cont
 	return o
 }
 
-// API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+// API group and version of this object, as an API key's `owner` or `managedResource` needs it.
 func (o ServiceAccountOutput) ApiVersion() pulumi.StringOutput {
 	return o.ApplyT(func(v *ServiceAccount) pulumi.StringOutput { return v.ApiVersion }).(pulumi.StringOutput)
 }
@@ -197,7 +197,7 @@ func (o ServiceAccountOutput) DisplayName() pulumi.StringOutput {
 	return o.ApplyT(func(v *ServiceAccount) pulumi.StringOutput { return v.DisplayName }).(pulumi.StringOutput)
 }
 
-// Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+// Kind of this object, as an API key's `owner` or `managedResource` needs it.
 func (o ServiceAccountOutput) Kind() pulumi.StringOutput {
 	return o.ApplyT(func(v *ServiceAccount) pulumi.StringOutput { return v.Kind }).(pulumi.StringOutput)
 }

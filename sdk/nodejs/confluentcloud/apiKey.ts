@@ -48,7 +48,7 @@ export class ApiKey extends pulumi.CustomResource {
     /**
      * Name of the key.
      */
-    declare public readonly displayName: pulumi.Output<string | undefined>;
+    declare public readonly displayName: pulumi.Output<string>;
     /**
      * What the key gives access to, such as a Kafka cluster or a Schema Registry.
      */

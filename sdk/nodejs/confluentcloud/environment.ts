@@ -42,7 +42,7 @@ export class Environment extends pulumi.CustomResource {
      */
     declare public readonly displayName: pulumi.Output<string>;
     /**
-     * Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+     * Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
      */
     declare public /*out*/ readonly resourceName: pulumi.Output<string>;
     /**
@@ -83,7 +83,7 @@ export interface EnvironmentState {
      */
     displayName?: pulumi.Input<string | undefined>;
     /**
-     * Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+     * Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
      */
     resourceName?: pulumi.Input<string | undefined>;
     /**

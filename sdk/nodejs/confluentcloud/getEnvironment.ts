@@ -44,7 +44,7 @@ export interface GetEnvironmentResult {
      */
     readonly id: string;
     /**
-     * Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+     * Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
      */
     readonly resourceName: string;
     /**

@@ -60,7 +60,7 @@ export interface GetKafkaClusterArgs {
 
 export interface GetKafkaClusterResult {
     /**
-     * API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+     * API group and version of this object, as an API key's `owner` or `managedResource` needs it.
      */
     readonly apiVersion: string;
     /**
@@ -116,7 +116,7 @@ export interface GetKafkaClusterResult {
      */
     readonly id: string;
     /**
-     * Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+     * Kind of this object, as an API key's `owner` or `managedResource` needs it.
      */
     readonly kind: string;
     /**
@@ -124,7 +124,7 @@ export interface GetKafkaClusterResult {
      */
     readonly networks: outputs.GetKafkaClusterNetwork[];
     /**
-     * Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+     * Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
      */
     readonly rbacCrn: string;
     /**

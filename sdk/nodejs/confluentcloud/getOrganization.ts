@@ -19,7 +19,7 @@ export interface GetOrganizationResult {
      */
     readonly id: string;
     /**
-     * Confluent Resource Name (CRN) of the organization, for a role binding's `crn_pattern`.
+     * Confluent Resource Name (CRN) of the organization, for a role binding's `crnPattern`.
      */
     readonly resourceName: string;
 }

@@ -35,7 +35,7 @@ export interface GetSchemaRegistryClusterArgs {
 
 export interface GetSchemaRegistryClusterResult {
     /**
-     * API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+     * API group and version of this object, as an API key's `owner` or `managedResource` needs it.
      */
     readonly apiVersion: string;
     /**
@@ -59,7 +59,7 @@ export interface GetSchemaRegistryClusterResult {
      */
     readonly id: string;
     /**
-     * Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+     * Kind of this object, as an API key's `owner` or `managedResource` needs it.
      */
     readonly kind: string;
     /**
@@ -81,7 +81,7 @@ export interface GetSchemaRegistryClusterResult {
      */
     readonly region: string;
     /**
-     * Confluent Resource Name (CRN) of the registry, for a role binding's `crn_pattern`.
+     * Confluent Resource Name (CRN) of the registry, for a role binding's `crnPattern`.
      */
     readonly resourceName: string;
     /**

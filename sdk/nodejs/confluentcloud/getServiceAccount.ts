@@ -29,7 +29,7 @@ export interface GetServiceAccountArgs {
 
 export interface GetServiceAccountResult {
     /**
-     * API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+     * API group and version of this object, as an API key's `owner` or `managedResource` needs it.
      */
     readonly apiVersion: string;
     /**
@@ -45,7 +45,7 @@ export interface GetServiceAccountResult {
      */
     readonly id: string;
     /**
-     * Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+     * Kind of this object, as an API key's `owner` or `managedResource` needs it.
      */
     readonly kind: string;
 }

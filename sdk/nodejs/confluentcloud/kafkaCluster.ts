@@ -38,7 +38,7 @@ export class KafkaCluster extends pulumi.CustomResource {
     }
 
     /**
-     * API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+     * API group and version of this object, as an API key's `owner` or `managedResource` needs it.
      */
     declare public /*out*/ readonly apiVersion: pulumi.Output<string>;
     /**
@@ -90,7 +90,7 @@ export class KafkaCluster extends pulumi.CustomResource {
      */
     declare public readonly freights: pulumi.Output<outputs.KafkaClusterFreight[] | undefined>;
     /**
-     * Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+     * Kind of this object, as an API key's `owner` or `managedResource` needs it.
      */
     declare public /*out*/ readonly kind: pulumi.Output<string>;
     /**
@@ -98,7 +98,7 @@ export class KafkaCluster extends pulumi.CustomResource {
      */
     declare public readonly network: pulumi.Output<outputs.KafkaClusterNetwork>;
     /**
-     * Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+     * Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
      */
     declare public /*out*/ readonly rbacCrn: pulumi.Output<string>;
     /**
@@ -187,7 +187,7 @@ export class KafkaCluster extends pulumi.CustomResource {
 
 export interface KafkaClusterState {
     /**
-     * API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+     * API group and version of this object, as an API key's `owner` or `managedResource` needs it.
      */
     apiVersion?: pulumi.Input<string | undefined>;
     /**
@@ -239,7 +239,7 @@ export interface KafkaClusterState {
      */
     freights?: pulumi.Input<pulumi.Input<inputs.KafkaClusterFreight>[] | undefined>;
     /**
-     * Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+     * Kind of this object, as an API key's `owner` or `managedResource` needs it.
      */
     kind?: pulumi.Input<string | undefined>;
     /**
@@ -247,7 +247,7 @@ export interface KafkaClusterState {
      */
     network?: pulumi.Input<inputs.KafkaClusterNetwork | undefined>;
     /**
-     * Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+     * Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
      */
     rbacCrn?: pulumi.Input<string | undefined>;
     /**

@@ -108,10 +108,6 @@ export class Provider extends pulumi.ProviderResource {
      * Secret of `tableflowApiKey`. Defaults to the environment variable `TABLEFLOW_API_SECRET`.
      */
     declare public readonly tableflowApiSecret: pulumi.Output<string | undefined>;
-    /**
-     * Text added to the User-Agent header of every call.
-     */
-    declare public readonly userAgentSuffix: pulumi.Output<string | undefined>;
 
     /**
      * Create a Provider resource with the given unique name, arguments, and options.
@@ -147,7 +143,6 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["schemaRegistryRestEndpoint"] = args?.schemaRegistryRestEndpoint;
             resourceInputs["tableflowApiKey"] = args?.tableflowApiKey ? pulumi.secret(args.tableflowApiKey) : undefined;
             resourceInputs["tableflowApiSecret"] = args?.tableflowApiSecret ? pulumi.secret(args.tableflowApiSecret) : undefined;
-            resourceInputs["userAgentSuffix"] = args?.userAgentSuffix;
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
         const secretOpts = { additionalSecretOutputs: ["cloudApiKey", "cloudApiSecret", "flinkApiKey", "flinkApiSecret", "kafkaApiKey", "kafkaApiSecret", "schemaRegistryApiKey", "schemaRegistryApiSecret", "tableflowApiKey", "tableflowApiSecret"] };
@@ -261,10 +256,6 @@ export interface ProviderArgs {
      * Secret of `tableflowApiKey`. Defaults to the environment variable `TABLEFLOW_API_SECRET`.
      */
     tableflowApiSecret?: pulumi.Input<string | undefined>;
-    /**
-     * Text added to the User-Agent header of every call.
-     */
-    userAgentSuffix?: pulumi.Input<string | undefined>;
 }
 
 export namespace Provider {

@@ -36,7 +36,7 @@ export class RoleBinding extends pulumi.CustomResource {
     }
 
     /**
-     * Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+     * Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
      */
     declare public readonly crnPattern: pulumi.Output<string>;
     /**
@@ -92,7 +92,7 @@ export class RoleBinding extends pulumi.CustomResource {
 
 export interface RoleBindingState {
     /**
-     * Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+     * Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
      */
     crnPattern?: pulumi.Input<string | undefined>;
     /**
@@ -114,7 +114,7 @@ export interface RoleBindingState {
  */
 export interface RoleBindingArgs {
     /**
-     * Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+     * Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
      */
     crnPattern: pulumi.Input<string>;
     /**

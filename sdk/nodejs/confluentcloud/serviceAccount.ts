@@ -36,7 +36,7 @@ export class ServiceAccount extends pulumi.CustomResource {
     }
 
     /**
-     * API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+     * API group and version of this object, as an API key's `owner` or `managedResource` needs it.
      */
     declare public /*out*/ readonly apiVersion: pulumi.Output<string>;
     /**
@@ -48,7 +48,7 @@ export class ServiceAccount extends pulumi.CustomResource {
      */
     declare public readonly displayName: pulumi.Output<string>;
     /**
-     * Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+     * Kind of this object, as an API key's `owner` or `managedResource` needs it.
      */
     declare public /*out*/ readonly kind: pulumi.Output<string>;
 
@@ -83,7 +83,7 @@ export class ServiceAccount extends pulumi.CustomResource {
 
 export interface ServiceAccountState {
     /**
-     * API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+     * API group and version of this object, as an API key's `owner` or `managedResource` needs it.
      */
     apiVersion?: pulumi.Input<string | undefined>;
     /**
@@ -95,7 +95,7 @@ export interface ServiceAccountState {
      */
     displayName?: pulumi.Input<string | undefined>;
     /**
-     * Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+     * Kind of this object, as an API key's `owner` or `managedResource` needs it.
      */
     kind?: pulumi.Input<string | undefined>;
 }

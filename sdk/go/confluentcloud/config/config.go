@@ -125,8 +125,3 @@ func GetTableflowApiKey(ctx *pulumi.Context) string {
 func GetTableflowApiSecret(ctx *pulumi.Context) string {
 	return config.Get(ctx, "confluentcloud:tableflowApiSecret")
 }
-
-// Text added to the User-Agent header of every call.
-func GetUserAgentSuffix(ctx *pulumi.Context) string {
-	return config.Get(ctx, "confluentcloud:userAgentSuffix")
-}

@@ -262,14 +262,3 @@ Object.defineProperty(exports, "tableflowApiSecret", {
     enumerable: true,
 });
 
-/**
- * Text added to the User-Agent header of every call.
- */
-export declare const userAgentSuffix: string | undefined;
-Object.defineProperty(exports, "userAgentSuffix", {
-    get() {
-        return __config.get("userAgentSuffix");
-    },
-    enumerable: true,
-});
-

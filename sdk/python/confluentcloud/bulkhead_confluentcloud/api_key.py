@@ -344,7 +344,7 @@ class ApiKey(pulumi.CustomResource):
 
     @_builtins.property
     @pulumi.getter(name="displayName")
-    def display_name(self) -> pulumi.Output[Optional[_builtins.str]]:
+    def display_name(self) -> pulumi.Output[_builtins.str]:
         """
         Name of the key.
         """

@@ -69,7 +69,7 @@ class _EnvironmentState:
         Input properties used for looking up and filtering Environment resources.
 
         :param pulumi.Input[_builtins.str] display_name: Name of the environment.
-        :param pulumi.Input[_builtins.str] resource_name: Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+        :param pulumi.Input[_builtins.str] resource_name: Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
         :param pulumi.Input['EnvironmentStreamGovernanceArgs'] stream_governance: Stream Governance, which gives the environment a Schema Registry.
         """
         if display_name is not None:
@@ -95,7 +95,7 @@ class _EnvironmentState:
     @pulumi.getter(name="resourceName")
     def resource_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+        Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
         """
         return pulumi.get(self, "resource_name")
 
@@ -194,7 +194,7 @@ class Environment(pulumi.CustomResource):
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.str] display_name: Name of the environment.
-        :param pulumi.Input[_builtins.str] resource_name_: Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+        :param pulumi.Input[_builtins.str] resource_name_: Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
         :param pulumi.Input[Union['EnvironmentStreamGovernanceArgs', 'EnvironmentStreamGovernanceArgsDict']] stream_governance: Stream Governance, which gives the environment a Schema Registry.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
@@ -218,7 +218,7 @@ class Environment(pulumi.CustomResource):
     @pulumi.getter(name="resourceName")
     def resource_name(self) -> pulumi.Output[_builtins.str]:
         """
-        Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+        Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
         """
         return pulumi.get(self, "resource_name")
 

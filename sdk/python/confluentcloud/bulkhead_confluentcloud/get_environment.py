@@ -59,7 +59,7 @@ class GetEnvironmentResult:
     @pulumi.getter(name="resourceName")
     def resource_name(self) -> _builtins.str:
         """
-        Confluent Resource Name (CRN) of the environment, for a role binding's `crn_pattern`.
+        Confluent Resource Name (CRN) of the environment, for a role binding's `crnPattern`.
         """
         return pulumi.get(self, "resource_name")
 

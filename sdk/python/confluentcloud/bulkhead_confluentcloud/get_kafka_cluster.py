@@ -91,7 +91,7 @@ class GetKafkaClusterResult:
     @pulumi.getter(name="apiVersion")
     def api_version(self) -> _builtins.str:
         """
-        API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+        API group and version of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "api_version")
 
@@ -203,7 +203,7 @@ class GetKafkaClusterResult:
     @pulumi.getter
     def kind(self) -> _builtins.str:
         """
-        Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+        Kind of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "kind")
 
@@ -219,7 +219,7 @@ class GetKafkaClusterResult:
     @pulumi.getter(name="rbacCrn")
     def rbac_crn(self) -> _builtins.str:
         """
-        Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+        Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
         """
         return pulumi.get(self, "rbac_crn")
 

@@ -43,7 +43,7 @@ class GetOrganizationResult:
     @pulumi.getter(name="resourceName")
     def resource_name(self) -> _builtins.str:
         """
-        Confluent Resource Name (CRN) of the organization, for a role binding's `crn_pattern`.
+        Confluent Resource Name (CRN) of the organization, for a role binding's `crnPattern`.
         """
         return pulumi.get(self, "resource_name")
 

@@ -70,7 +70,7 @@ class GetSchemaRegistryClusterResult:
     @pulumi.getter(name="apiVersion")
     def api_version(self) -> _builtins.str:
         """
-        API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+        API group and version of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "api_version")
 
@@ -118,7 +118,7 @@ class GetSchemaRegistryClusterResult:
     @pulumi.getter
     def kind(self) -> _builtins.str:
         """
-        Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+        Kind of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "kind")
 
@@ -159,7 +159,7 @@ class GetSchemaRegistryClusterResult:
     @pulumi.getter(name="resourceName")
     def resource_name(self) -> _builtins.str:
         """
-        Confluent Resource Name (CRN) of the registry, for a role binding's `crn_pattern`.
+        Confluent Resource Name (CRN) of the registry, for a role binding's `crnPattern`.
         """
         return pulumi.get(self, "resource_name")
 

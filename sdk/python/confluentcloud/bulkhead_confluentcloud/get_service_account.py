@@ -44,7 +44,7 @@ class GetServiceAccountResult:
     @pulumi.getter(name="apiVersion")
     def api_version(self) -> _builtins.str:
         """
-        API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+        API group and version of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "api_version")
 
@@ -76,7 +76,7 @@ class GetServiceAccountResult:
     @pulumi.getter
     def kind(self) -> _builtins.str:
         """
-        Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+        Kind of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "kind")
 

@@ -256,7 +256,7 @@ class _KafkaClusterState:
         """
         Input properties used for looking up and filtering KafkaCluster resources.
 
-        :param pulumi.Input[_builtins.str] api_version: API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+        :param pulumi.Input[_builtins.str] api_version: API group and version of this object, as an API key's `owner` or `managedResource` needs it.
         :param pulumi.Input[_builtins.str] availability: `SINGLE_ZONE` or `MULTI_ZONE`, also written `LOW` and `HIGH`.
         :param pulumi.Input['KafkaClusterBasicArgs'] basic: The Basic tier, for development. It can be upgraded to `standard` in place.
         :param pulumi.Input[_builtins.str] bootstrap_endpoint: Address that Kafka clients connect to.
@@ -269,9 +269,9 @@ class _KafkaClusterState:
         :param pulumi.Input[Sequence[pulumi.Input['KafkaClusterEnterpriseArgs']]] enterprises: The Enterprise tier, which adds private networking.
         :param pulumi.Input['KafkaClusterEnvironmentArgs'] environment: The environment that this belongs to.
         :param pulumi.Input[Sequence[pulumi.Input['KafkaClusterFreightArgs']]] freights: The Freight tier, which trades latency for cheaper throughput.
-        :param pulumi.Input[_builtins.str] kind: Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+        :param pulumi.Input[_builtins.str] kind: Kind of this object, as an API key's `owner` or `managedResource` needs it.
         :param pulumi.Input['KafkaClusterNetworkArgs'] network: The private network to run in.
-        :param pulumi.Input[_builtins.str] rbac_crn: Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+        :param pulumi.Input[_builtins.str] rbac_crn: Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
         :param pulumi.Input[_builtins.str] region: Region of that cloud, such as `us-east-2`.
         :param pulumi.Input[_builtins.str] rest_endpoint: REST endpoint of the cluster, which topics and ACLs need.
         :param pulumi.Input['KafkaClusterStandardArgs'] standard: The Standard tier, for production over public networks.
@@ -319,7 +319,7 @@ class _KafkaClusterState:
     @pulumi.getter(name="apiVersion")
     def api_version(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+        API group and version of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "api_version")
 
@@ -475,7 +475,7 @@ class _KafkaClusterState:
     @pulumi.getter
     def kind(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+        Kind of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "kind")
 
@@ -499,7 +499,7 @@ class _KafkaClusterState:
     @pulumi.getter(name="rbacCrn")
     def rbac_crn(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+        Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
         """
         return pulumi.get(self, "rbac_crn")
 
@@ -694,7 +694,7 @@ class KafkaCluster(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] api_version: API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+        :param pulumi.Input[_builtins.str] api_version: API group and version of this object, as an API key's `owner` or `managedResource` needs it.
         :param pulumi.Input[_builtins.str] availability: `SINGLE_ZONE` or `MULTI_ZONE`, also written `LOW` and `HIGH`.
         :param pulumi.Input[Union['KafkaClusterBasicArgs', 'KafkaClusterBasicArgsDict']] basic: The Basic tier, for development. It can be upgraded to `standard` in place.
         :param pulumi.Input[_builtins.str] bootstrap_endpoint: Address that Kafka clients connect to.
@@ -707,9 +707,9 @@ class KafkaCluster(pulumi.CustomResource):
         :param pulumi.Input[Sequence[pulumi.Input[Union['KafkaClusterEnterpriseArgs', 'KafkaClusterEnterpriseArgsDict']]]] enterprises: The Enterprise tier, which adds private networking.
         :param pulumi.Input[Union['KafkaClusterEnvironmentArgs', 'KafkaClusterEnvironmentArgsDict']] environment: The environment that this belongs to.
         :param pulumi.Input[Sequence[pulumi.Input[Union['KafkaClusterFreightArgs', 'KafkaClusterFreightArgsDict']]]] freights: The Freight tier, which trades latency for cheaper throughput.
-        :param pulumi.Input[_builtins.str] kind: Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+        :param pulumi.Input[_builtins.str] kind: Kind of this object, as an API key's `owner` or `managedResource` needs it.
         :param pulumi.Input[Union['KafkaClusterNetworkArgs', 'KafkaClusterNetworkArgsDict']] network: The private network to run in.
-        :param pulumi.Input[_builtins.str] rbac_crn: Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+        :param pulumi.Input[_builtins.str] rbac_crn: Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
         :param pulumi.Input[_builtins.str] region: Region of that cloud, such as `us-east-2`.
         :param pulumi.Input[_builtins.str] rest_endpoint: REST endpoint of the cluster, which topics and ACLs need.
         :param pulumi.Input[Union['KafkaClusterStandardArgs', 'KafkaClusterStandardArgsDict']] standard: The Standard tier, for production over public networks.
@@ -743,7 +743,7 @@ class KafkaCluster(pulumi.CustomResource):
     @pulumi.getter(name="apiVersion")
     def api_version(self) -> pulumi.Output[_builtins.str]:
         """
-        API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+        API group and version of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "api_version")
 
@@ -847,7 +847,7 @@ class KafkaCluster(pulumi.CustomResource):
     @pulumi.getter
     def kind(self) -> pulumi.Output[_builtins.str]:
         """
-        Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+        Kind of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "kind")
 
@@ -863,7 +863,7 @@ class KafkaCluster(pulumi.CustomResource):
     @pulumi.getter(name="rbacCrn")
     def rbac_crn(self) -> pulumi.Output[_builtins.str]:
         """
-        Confluent Resource Name (CRN) of the cluster, for a role binding's `crn_pattern`.
+        Confluent Resource Name (CRN) of the cluster, for a role binding's `crnPattern`.
         """
         return pulumi.get(self, "rbac_crn")
 

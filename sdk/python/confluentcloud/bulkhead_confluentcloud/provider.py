@@ -42,8 +42,7 @@ class ProviderArgs:
                  schema_registry_id: pulumi.Input[Optional[_builtins.str]] = None,
                  schema_registry_rest_endpoint: pulumi.Input[Optional[_builtins.str]] = None,
                  tableflow_api_key: pulumi.Input[Optional[_builtins.str]] = None,
-                 tableflow_api_secret: pulumi.Input[Optional[_builtins.str]] = None,
-                 user_agent_suffix: pulumi.Input[Optional[_builtins.str]] = None):
+                 tableflow_api_secret: pulumi.Input[Optional[_builtins.str]] = None):
         """
         The set of arguments for constructing a Provider resource.
 
@@ -70,7 +69,6 @@ class ProviderArgs:
         :param pulumi.Input[_builtins.str] schema_registry_rest_endpoint: REST endpoint of that Schema Registry. Defaults to the environment variable `SCHEMA_REGISTRY_REST_ENDPOINT`.
         :param pulumi.Input[_builtins.str] tableflow_api_key: API key for Tableflow resources. Defaults to the environment variable `TABLEFLOW_API_KEY`.
         :param pulumi.Input[_builtins.str] tableflow_api_secret: Secret of `tableflowApiKey`. Defaults to the environment variable `TABLEFLOW_API_SECRET`.
-        :param pulumi.Input[_builtins.str] user_agent_suffix: Text added to the User-Agent header of every call.
         """
         if catalog_rest_endpoint is not None:
             pulumi.set(__self__, "catalog_rest_endpoint", catalog_rest_endpoint)
@@ -118,8 +116,6 @@ class ProviderArgs:
             pulumi.set(__self__, "tableflow_api_key", tableflow_api_key)
         if tableflow_api_secret is not None:
             pulumi.set(__self__, "tableflow_api_secret", tableflow_api_secret)
-        if user_agent_suffix is not None:
-            pulumi.set(__self__, "user_agent_suffix", user_agent_suffix)
 
     @_builtins.property
     @pulumi.getter(name="catalogRestEndpoint")
@@ -397,18 +393,6 @@ class ProviderArgs:
     def tableflow_api_secret(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "tableflow_api_secret", value)
 
-    @_builtins.property
-    @pulumi.getter(name="userAgentSuffix")
-    def user_agent_suffix(self) -> pulumi.Input[Optional[_builtins.str]]:
-        """
-        Text added to the User-Agent header of every call.
-        """
-        return pulumi.get(self, "user_agent_suffix")
-
-    @user_agent_suffix.setter
-    def user_agent_suffix(self, value: pulumi.Input[Optional[_builtins.str]]):
-        pulumi.set(self, "user_agent_suffix", value)
-
 
 @pulumi.type_token("pulumi:providers:confluentcloud")
 class Provider(pulumi.ProviderResource):
@@ -439,7 +423,6 @@ class Provider(pulumi.ProviderResource):
                  schema_registry_rest_endpoint: pulumi.Input[Optional[_builtins.str]] = None,
                  tableflow_api_key: pulumi.Input[Optional[_builtins.str]] = None,
                  tableflow_api_secret: pulumi.Input[Optional[_builtins.str]] = None,
-                 user_agent_suffix: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         """
         Settings for the resources that name this provider, in place of the stack's.
@@ -470,7 +453,6 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[_builtins.str] schema_registry_rest_endpoint: REST endpoint of that Schema Registry. Defaults to the environment variable `SCHEMA_REGISTRY_REST_ENDPOINT`.
         :param pulumi.Input[_builtins.str] tableflow_api_key: API key for Tableflow resources. Defaults to the environment variable `TABLEFLOW_API_KEY`.
         :param pulumi.Input[_builtins.str] tableflow_api_secret: Secret of `tableflowApiKey`. Defaults to the environment variable `TABLEFLOW_API_SECRET`.
-        :param pulumi.Input[_builtins.str] user_agent_suffix: Text added to the User-Agent header of every call.
         """
         ...
     @overload
@@ -520,7 +502,6 @@ class Provider(pulumi.ProviderResource):
                  schema_registry_rest_endpoint: pulumi.Input[Optional[_builtins.str]] = None,
                  tableflow_api_key: pulumi.Input[Optional[_builtins.str]] = None,
                  tableflow_api_secret: pulumi.Input[Optional[_builtins.str]] = None,
-                 user_agent_suffix: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
         if not isinstance(opts, pulumi.ResourceOptions):
@@ -553,7 +534,6 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["schema_registry_rest_endpoint"] = schema_registry_rest_endpoint
             __props__.__dict__["tableflow_api_key"] = None if tableflow_api_key is None else pulumi.Output.secret(tableflow_api_key)
             __props__.__dict__["tableflow_api_secret"] = None if tableflow_api_secret is None else pulumi.Output.secret(tableflow_api_secret)
-            __props__.__dict__["user_agent_suffix"] = user_agent_suffix
         secret_opts = pulumi.ResourceOptions(additional_secret_outputs=["cloudApiKey", "cloudApiSecret", "flinkApiKey", "flinkApiSecret", "kafkaApiKey", "kafkaApiSecret", "schemaRegistryApiKey", "schemaRegistryApiSecret", "tableflowApiKey", "tableflowApiSecret"])
         opts = pulumi.ResourceOptions.merge(opts, secret_opts)
         super(Provider, __self__).__init__(
@@ -729,14 +709,6 @@ class Provider(pulumi.ProviderResource):
         Secret of `tableflowApiKey`. Defaults to the environment variable `TABLEFLOW_API_SECRET`.
         """
         return pulumi.get(self, "tableflow_api_secret")
-
-    @_builtins.property
-    @pulumi.getter(name="userAgentSuffix")
-    def user_agent_suffix(self) -> pulumi.Output[Optional[_builtins.str]]:
-        """
-        Text added to the User-Agent header of every call.
-        """
-        return pulumi.get(self, "user_agent_suffix")
 
     @pulumi.output_type
     class TerraformConfigResult:

@@ -26,7 +26,7 @@ class RoleBindingArgs:
         """
         The set of arguments for constructing a RoleBinding resource.
 
-        :param pulumi.Input[_builtins.str] crn_pattern: Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+        :param pulumi.Input[_builtins.str] crn_pattern: Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
         :param pulumi.Input[_builtins.str] principal: Who gets the role, such as `User:sa-abc123`.
         :param pulumi.Input[_builtins.str] role_name: Name of the role, such as `CloudClusterAdmin` or `DeveloperRead`.
         :param pulumi.Input[_builtins.bool] disable_wait_for_ready: Makes no allowance for the time that the role takes to come into effect.
@@ -41,7 +41,7 @@ class RoleBindingArgs:
     @pulumi.getter(name="crnPattern")
     def crn_pattern(self) -> pulumi.Input[_builtins.str]:
         """
-        Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+        Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
         """
         return pulumi.get(self, "crn_pattern")
 
@@ -96,7 +96,7 @@ class _RoleBindingState:
         """
         Input properties used for looking up and filtering RoleBinding resources.
 
-        :param pulumi.Input[_builtins.str] crn_pattern: Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+        :param pulumi.Input[_builtins.str] crn_pattern: Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
         :param pulumi.Input[_builtins.bool] disable_wait_for_ready: Makes no allowance for the time that the role takes to come into effect.
         :param pulumi.Input[_builtins.str] principal: Who gets the role, such as `User:sa-abc123`.
         :param pulumi.Input[_builtins.str] role_name: Name of the role, such as `CloudClusterAdmin` or `DeveloperRead`.
@@ -114,7 +114,7 @@ class _RoleBindingState:
     @pulumi.getter(name="crnPattern")
     def crn_pattern(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+        Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
         """
         return pulumi.get(self, "crn_pattern")
 
@@ -176,7 +176,7 @@ class RoleBinding(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] crn_pattern: Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+        :param pulumi.Input[_builtins.str] crn_pattern: Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
         :param pulumi.Input[_builtins.bool] disable_wait_for_ready: Makes no allowance for the time that the role takes to come into effect.
         :param pulumi.Input[_builtins.str] principal: Who gets the role, such as `User:sa-abc123`.
         :param pulumi.Input[_builtins.str] role_name: Name of the role, such as `CloudClusterAdmin` or `DeveloperRead`.
@@ -250,7 +250,7 @@ class RoleBinding(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] crn_pattern: Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+        :param pulumi.Input[_builtins.str] crn_pattern: Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
         :param pulumi.Input[_builtins.bool] disable_wait_for_ready: Makes no allowance for the time that the role takes to come into effect.
         :param pulumi.Input[_builtins.str] principal: Who gets the role, such as `User:sa-abc123`.
         :param pulumi.Input[_builtins.str] role_name: Name of the role, such as `CloudClusterAdmin` or `DeveloperRead`.
@@ -269,7 +269,7 @@ class RoleBinding(pulumi.CustomResource):
     @pulumi.getter(name="crnPattern")
     def crn_pattern(self) -> pulumi.Output[_builtins.str]:
         """
-        Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbac_crn`. It may end in `*`.
+        Confluent Resource Name (CRN) of what the role applies to, such as a cluster's `rbacCrn`. It may end in `*`.
         """
         return pulumi.get(self, "crn_pattern")
 

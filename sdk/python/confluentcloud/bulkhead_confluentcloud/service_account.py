@@ -67,10 +67,10 @@ class _ServiceAccountState:
         """
         Input properties used for looking up and filtering ServiceAccount resources.
 
-        :param pulumi.Input[_builtins.str] api_version: API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+        :param pulumi.Input[_builtins.str] api_version: API group and version of this object, as an API key's `owner` or `managedResource` needs it.
         :param pulumi.Input[_builtins.str] description: What the service account is for.
         :param pulumi.Input[_builtins.str] display_name: Name of the service account, unique in the organization.
-        :param pulumi.Input[_builtins.str] kind: Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+        :param pulumi.Input[_builtins.str] kind: Kind of this object, as an API key's `owner` or `managedResource` needs it.
         """
         if api_version is not None:
             pulumi.set(__self__, "api_version", api_version)
@@ -85,7 +85,7 @@ class _ServiceAccountState:
     @pulumi.getter(name="apiVersion")
     def api_version(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+        API group and version of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "api_version")
 
@@ -121,7 +121,7 @@ class _ServiceAccountState:
     @pulumi.getter
     def kind(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+        Kind of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "kind")
 
@@ -209,10 +209,10 @@ class ServiceAccount(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] api_version: API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+        :param pulumi.Input[_builtins.str] api_version: API group and version of this object, as an API key's `owner` or `managedResource` needs it.
         :param pulumi.Input[_builtins.str] description: What the service account is for.
         :param pulumi.Input[_builtins.str] display_name: Name of the service account, unique in the organization.
-        :param pulumi.Input[_builtins.str] kind: Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+        :param pulumi.Input[_builtins.str] kind: Kind of this object, as an API key's `owner` or `managedResource` needs it.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
 
@@ -228,7 +228,7 @@ class ServiceAccount(pulumi.CustomResource):
     @pulumi.getter(name="apiVersion")
     def api_version(self) -> pulumi.Output[_builtins.str]:
         """
-        API group and version of this object, as an API key's `owner` or `managed_resource` needs it.
+        API group and version of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "api_version")
 
@@ -252,7 +252,7 @@ class ServiceAccount(pulumi.CustomResource):
     @pulumi.getter
     def kind(self) -> pulumi.Output[_builtins.str]:
         """
-        Kind of this object, as an API key's `owner` or `managed_resource` needs it.
+        Kind of this object, as an API key's `owner` or `managedResource` needs it.
         """
         return pulumi.get(self, "kind")
 

@@ -130,8 +130,3 @@ tableflowApiSecret: Optional[str]
 Secret of `tableflowApiKey`. Defaults to the environment variable `TABLEFLOW_API_SECRET`.
 """
 
-userAgentSuffix: Optional[str]
-"""
-Text added to the User-Agent header of every call.
-"""
-

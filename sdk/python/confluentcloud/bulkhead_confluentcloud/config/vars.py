@@ -182,10 +182,3 @@ class _ExportableConfig(types.ModuleType):
         """
         return __config__.get('tableflowApiSecret')
 
-    @_builtins.property
-    def user_agent_suffix(self) -> Optional[str]:
-        """
-        Text added to the User-Agent header of every call.
-        """
-        return __config__.get('userAgentSuffix')
-

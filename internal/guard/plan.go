@@ -19,6 +19,9 @@ func Comparing(ctx context.Context) context.Context {
 	return context.WithValue(ctx, comparingKey{}, true)
 }
 
+// IsComparing reports whether a plan was marked by Comparing.
+func IsComparing(ctx context.Context) bool { return ctx.Value(comparingKey{}) != nil }
+
 func (s *subject) plan(
 	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
 ) (*tfprotov6.PlanResourceChangeResponse, error) {
@@ -46,7 +49,7 @@ func (s *subject) plan(
 	if unconfirmed {
 		resp.PlannedPrivate = withMark(resp.PlannedPrivate)
 	}
-	if proposed.IsNull() || ctx.Value(comparingKey{}) != nil {
+	if proposed.IsNull() || IsComparing(ctx) {
 		return resp, nil
 	}
 	planned, err := s.decode(resp.PlannedState)

@@ -153,23 +153,17 @@ install_conda() {
 		ln -sf "../conda/bin/$name" "$tools/bin/$name"
 	done
 	for name in $upstreams; do
-		link_upstream "$name" "$tools/conda/plugins"
+		ln -sf "$tools"/conda/plugins/*/*/"$name"/*/*/terraform-provider-* "$tools/bin/terraform-provider-$name"
 	done
 }
 
-install_upstream() {
+install_upstream() (
+	export BULKHEAD_HOME=$tools/home
 	[ -e bin/bulkhead ] || scripts/build.sh product
-	BULKHEAD_HOME=$tools/home bin/bulkhead upstream install "$1"
-	link_upstream "$1" "$tools/home"
-}
-
-# link_upstream NAME DIR links to the pinned binary of an upstream, wherever it lies under DIR.
-link_upstream() {
-	local binary
-	binary=$(find "$2" -type f -name "terraform-provider-$1_v$(pinned "$1")*" | head -n 1)
-	[ -n "$binary" ] || die "cannot find terraform-provider-$1 under $2"
+	bin/bulkhead upstream install "$1"
+	binary=$(bin/bulkhead upstream path "$1")
 	ln -sf "$binary" "$tools/bin/terraform-provider-$1"
-}
+)
 
 [ $# -gt 0 ] || die "usage: scripts/tools.sh pulumi|nodejs|python|published|programs..."
 for group in "$@"; do

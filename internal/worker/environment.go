@@ -24,7 +24,7 @@ func (o Options) environment(handshake []string) []string {
 // it to Terraform to filter.
 func silence(path string) []string {
 	name := strings.TrimPrefix(strings.TrimSuffix(filepath.Base(path), ".exe"), "terraform-provider-")
-	name, _, _ = strings.Cut(name, "_v")
+	name, _, _ = strings.Cut(name, "_") // The version follows, with or without a "v".
 	name = strings.ToUpper(strings.NewReplacer("-", "_", "=", "_").Replace(name))
 
 	env := []string{"TF_LOG="}

@@ -11,8 +11,9 @@ export BULKHEAD_TEST_LEDGER
 trap 'rm -rf "$BULKHEAD_TEST_LEDGER"' EXIT
 
 slow "Downloading the Go modules of the tests" download -test ./...
-# The test that installs from git works offline, and Go then reads the go.mod of modules that no build needs.
+# The test that installs from git works offline, and Go then reads modules that no build for this platform needs.
 GOMAXPROCS=16 go mod graph >/dev/null
+GOMAXPROCS=16 go -C sdk/go/confluentcloud mod download
 all=$(go list ./...)
 raced=$(grep -E "$concurrent" <<<"$all")
 plain=$(grep -Ev "$concurrent" <<<"$all")

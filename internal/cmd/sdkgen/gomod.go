@@ -34,7 +34,7 @@ func findGoRequirements(root string) (goRequirements, error) {
 	isDirect := map[string]bool{}
 	for _, system := range []string{"linux", "darwin", "windows"} {
 		const format = `{{with .Module}}{{.Path}} {{.Version}},{{$.DepOnly}}{{end}}`
-		out, err := goList(root, system, append([]string{"-deps", "-f", format}, goImports...)...)
+		out, err := runGo(root, system, append([]string{"list", "-deps", "-f", format}, goImports...)...)
 		if err != nil {
 			return r, err
 		}
@@ -51,28 +51,60 @@ func findGoRequirements(root string) (goRequirements, error) {
 		}
 	}
 
-	sums, err := os.ReadFile(filepath.Join(root, "go.sum"))
-	if err != nil {
+	var err error
+	if r.sums, err = findGoSums(root, slices.Concat(r.direct, r.indirect)); err != nil {
 		return r, err
 	}
-	for line := range strings.Lines(string(sums)) {
-		module, _, _ := strings.Cut(line, " h1:")
-		if _, needed := isDirect[strings.TrimSuffix(module, "/go.mod")]; needed {
-			r.sums = append(r.sums, line...)
-		}
-	}
-	r.goVersion, err = goList(root, "linux", "-m", "-f", "{{.GoVersion}}", "github.com/pulumi/pulumi/sdk/v3")
+	r.goVersion, err = runGo(root, "linux", "list", "-m", "-f", "{{.GoVersion}}", "github.com/pulumi/pulumi/sdk/v3")
 	return r, err
 }
 
-func goList(root, system string, args ...string) (string, error) {
-	cmd := exec.Command("go", append([]string{"list"}, args...)...)
+// findGoSums returns the lines of the main go.sum for the modules, and for the go.mod of all that they lead to. With
+// fewer, a Go command that loads the module graph would rewrite the generated file.
+func findGoSums(root string, modules []string) ([]byte, error) {
+	graph, err := runGo(root, "linux", "mod", "graph")
+	if err != nil {
+		return nil, err
+	}
+	requires := map[string][]string{}
+	for line := range strings.SplitSeq(graph, "\n") {
+		from, to, _ := strings.Cut(line, " ")
+		from, to = strings.Replace(from, "@", " ", 1), strings.Replace(to, "@", " ", 1)
+		requires[from] = append(requires[from], to)
+	}
+	needed := map[string]bool{}
+	var visit func(module string)
+	visit = func(module string) {
+		if !needed[module+"/go.mod"] {
+			needed[module+"/go.mod"] = true
+			for _, next := range requires[module] {
+				visit(next)
+			}
+		}
+	}
+	for _, module := range modules {
+		needed[module] = true
+		visit(module)
+	}
+
+	all, err := os.ReadFile(filepath.Join(root, "go.sum"))
+	var sums []byte
+	for line := range strings.Lines(string(all)) {
+		if subject, _, _ := strings.Cut(line, " h1:"); needed[subject] {
+			sums = append(sums, line...)
+		}
+	}
+	return sums, err
+}
+
+func runGo(root, system string, args ...string) (string, error) {
+	cmd := exec.Command("go", args...)
 	cmd.Dir = root
 	cmd.Env = append(os.Environ(), "GOOS="+system, "GOARCH=amd64", "CGO_ENABLED=0")
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("go list: %w", err)
+		return "", fmt.Errorf("%s: %w", cmd, err)
 	}
 	return strings.TrimSpace(string(out)), nil
 }

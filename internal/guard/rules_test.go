@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
 
@@ -29,6 +30,23 @@ func TestAllThatIsMissingIsReportedAtOnce(t *testing.T) {
 	diagtest.Want(t, said, "BH1001", "`url` and `credentials` are missing", "TEST_URL", "TEST_KEY")
 	diagtest.Want(t, said, "BH2010", "name")
 	require.Equal(t, 2, strings.Count(said, "error: "))
+}
+
+func TestOneCauseEarnsOneError(t *testing.T) {
+	w := newWorld(t)
+	about := func(summary string, path *tftypes.AttributePath) *tfprotov6.Diagnostic {
+		return &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityError, Summary: summary, Attribute: path}
+	}
+	w.between = func(call tfrpc.Call, _ func() (any, error)) (any, error) {
+		root := tftypes.NewAttributePath()
+		return call.Answer(
+			about("the same cause", root.WithAttributeName("credentials").WithElementKeyInt(0).WithAttributeName("key")),
+			about("another cause", root.WithAttributeName("size")), about("a third", nil),
+		), nil
+	}
+	said := w.validate(queue, inputs(object{"credentials": key("")}))
+	diagtest.Want(t, said, "BH1001", "another cause", "a third")
+	require.NotContains(t, said, "the same cause")
 }
 
 func TestNothingIsCalledMissingThatMayYetBeSet(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/pulumi-bulkhead/bulkhead/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/internal/patch"
@@ -27,16 +28,21 @@ func (g *guard) validate(ctx context.Context, call tfrpc.Call, config *tfprotov6
 }
 
 // merge joins our diagnostics and upstream's. One cause earns one error, so upstream's error about an attribute
-// gives way to ours about the same attribute.
+// gives way to ours about the same attribute, or about the block that holds it.
 func merge(ours, theirs []*tfprotov6.Diagnostic) []*tfprotov6.Diagnostic {
 	all := slices.Clone(ours)
 	for _, d := range theirs {
-		covered := d != nil && d.Attribute != nil && slices.ContainsFunc(ours, func(our *tfprotov6.Diagnostic) bool {
-			return diag.IsError(our) && our.Attribute != nil && our.Attribute.Equal(d.Attribute)
+		covered := d != nil && slices.ContainsFunc(ours, func(our *tfprotov6.Diagnostic) bool {
+			return diag.IsError(our) && within(d.Attribute, our.Attribute)
 		})
 		if !covered {
 			all = append(all, d)
 		}
 	}
 	return all
+}
+
+func within(inner, outer *tftypes.AttributePath) bool {
+	steps, prefix := inner.Steps(), outer.Steps()
+	return len(prefix) > 0 && len(steps) >= len(prefix) && tftypes.NewAttributePathWithSteps(steps[:len(prefix)]).Equal(outer)
 }

@@ -236,3 +236,14 @@ func TestNoRuleFailsToEvaluate(t *testing.T) {
 		})
 	}
 }
+
+func TestTheGuardMarksTheAddedSecrets(t *testing.T) {
+	server := guard.Wrap(shapetest.Echo(shapetest.Confluent(t)), guard.Options{Patch: confluent()})
+	schema := must(server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{}))
+	sensitive := map[string]bool{}
+	for _, attribute := range schema.ResourceSchemas["confluent_flink_connection"].Block.Attributes {
+		sensitive[attribute.Name] = attribute.Sensitive
+	}
+	require.True(t, sensitive["password"])
+	require.False(t, sensitive["username"])
+}

@@ -48,10 +48,12 @@ func openOfficialStack(t *testing.T) (*pulumitest.Stack, *sandbox.Server) {
 
 	// The plugin is found through the one line of docs/switching.md, and not on PATH.
 	s := pulumitest.New(t, pulumitest.Options{Sandbox: cloud, Project: "probe", Stack: "mix", JS: officialProgram, Plugins: []string{t.TempDir()}})
-	project, err := os.ReadFile(filepath.Join(s.Dir, "Pulumi.yaml"))
-	require.NoError(t, err)
 	folder := filepath.Dir(testenv.Bin(t, "pulumi-resource-confluentcloud"))
-	s.WriteFile("Pulumi.yaml", fmt.Sprintf("%s\nplugins: {providers: [{name: confluentcloud, path: %q}]}\n", project, folder))
+	s.WriteFile("Pulumi.yaml", fmt.Sprintf(`
+name: probe
+runtime: {name: nodejs, options: {typescript: false}}
+plugins: {providers: [{name: confluentcloud, path: %q}]}
+`, folder))
 
 	// The export's secrets are in clear, so this stack's own passphrase can take over.
 	var official, empty struct {

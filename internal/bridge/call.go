@@ -36,6 +36,10 @@ type call struct {
 	// partial is what a failed write leaves in the state, if anything.
 	partial *pulumirpc.ErrorResourceInitFailed
 
+	// checkedBefore is set where the inputs may come from the state. Another provider, or a newer one, may have
+	// accepted them, so a property that this one lacks is passed over.
+	checkedBefore bool
+
 	timeout time.Duration // The program's customTimeouts for this write, or zero.
 	exchange
 }

@@ -46,9 +46,9 @@ func (s *Server) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumir
 		if err != nil {
 			return nil, err
 		}
-		// A refresh compares stored inputs, which another provider or version may have accepted: they are not judged.
+		c.checkedBefore = true
 		inputs := c.conformAll(given)
-		c.diagnostics = nil
+		c.diagnostics = nil // Judging inputs is for Check. A refresh must get through whatever they are.
 		resp, err := c.diff(ctx, state, inputs, req.GetIgnoreChanges())
 		if err != nil {
 			return nil, err

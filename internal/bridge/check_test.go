@@ -144,6 +144,17 @@ func TestSettings(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(p.Logged(), "BH2103"))
 }
 
+func TestStoredSettingsOfANewerProviderStillConfigure(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	r := l.run(t).Make("Widget", "w", Map{"displayName": "a"})
+	p := bridgetest.New(t, labPackage())
+	_, err := p.Configure(t.Context(), &pulumirpc.ConfigureRequest{Args: p.Struct(Map{"dir": string(l), "maxRetrys": "4"})})
+	require.NoError(t, err)
+	require.NoError(t, p.Remove(r, Options{}))
+	assert.NoFileExists(t, l.path("w-a"))
+}
+
 func TestMissingTypes(t *testing.T) {
 	t.Parallel()
 	p := newLab(t).run(t)

@@ -24,7 +24,6 @@ func (s *Server) CheckConfig(ctx context.Context, req *pulumirpc.CheckRequest) (
 			return nil, err
 		}
 		if !c.failed() && settings.ContainsUnknowns() {
-			c.announce() // Configure will not come.
 			c.report(deferred(settings))
 		}
 		maps.Copy(settings, reserved)
@@ -56,7 +55,8 @@ func (s *Server) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*p
 // Configure gives the upstream its settings.
 func (s *Server) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
 	return answer(ctx, s.newCall("configuration", req.GetUrn()), func(ctx context.Context, c *call) (*pulumirpc.ConfigureResponse, error) {
-		c.announce()
+		s.log.once(pulumidiag.Info, "", c.engine.pipeline.Choice.String())
+		c.checkedBefore = true
 		settings, _, err := c.settings(req.GetArgs())
 		if err != nil || c.failed() {
 			return nil, err
@@ -82,8 +82,6 @@ func (s *Server) Call(ctx context.Context, req *pulumirpc.CallRequest) (*pulumir
 		return c.engine.bridge.Call(ctx, req)
 	})
 }
-
-func (c *call) announce() { c.server.log.once(pulumidiag.Info, "", c.engine.pipeline.Choice.String()) }
 
 // settings is inputs for a provider, all of whose values SDKs and stack files send as text: JSON, unless the setting
 // is a string. It returns Pulumi's own settings apart.

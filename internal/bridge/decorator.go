@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,6 +71,9 @@ func (e *engine) decorate(ctx context.Context, rpc tfrpc.Call) (any, error) {
 	return resp, nil
 }
 
+// groupRule matches what SDKv2 says once for each member of a group. Without the member's name, it is said once.
+var groupRule = regexp.MustCompile("^\"[^\"]+\": ((?:one|only one|all) of `.*)$")
+
 // respell puts Pulumi's names into the messages of an upstream's validators, which quote Terraform's.
 func (c *call) respell(ds []*tfprotov6.Diagnostic) {
 	for i, d := range ds {
@@ -77,6 +81,9 @@ func (c *call) respell(ds []*tfprotov6.Diagnostic) {
 			spelt := *d
 			spelt.Summary = c.engine.mapping.Respell(c.entity, d.Summary)
 			spelt.Detail = c.engine.mapping.Respell(c.entity, d.Detail)
+			if group := groupRule.FindStringSubmatch(spelt.Detail); group != nil {
+				spelt.Detail, spelt.Attribute = group[1], nil
+			}
 			ds[i] = &spelt
 		}
 	}

@@ -60,7 +60,7 @@ func (c *call) conformObject(t *mapping.Type, given properties, prefix string) p
 		case plain(v).IsNull() || strings.HasPrefix(string(key), "__"):
 		case f != nil && !f.Hidden:
 			object[key] = c.conform(f.Type, v, prefix+string(key))
-		default:
+		case !c.checkedBefore:
 			meant := meantKey(t, string(key))
 			c.report(unknownProperty(c.entity, t, prefix, string(key), meant))
 			if meant != "" && plain(given[resource.PropertyKey(meant)]).IsNull() {

@@ -208,3 +208,11 @@ func TestTopicHTTPEndpoint(t *testing.T) {
 	_, err = p.CheckInputs(r, topic)
 	assert.ErrorContains(t, err, "BH2107")
 }
+
+func TestAGroupRuleIsReportedOnce(t *testing.T) {
+	p := bridgetest.New(t, builtin(t)).Start(nil)
+	_, err := p.CheckInputs(bridgetest.Resource{URN: p.URN("KafkaCluster", "c")}, Map{
+		"cloud": "AWS", "region": "us-east-1", "availability": "LOW", "environment": Map{"id": "env-aaa111"},
+	})
+	assert.EqualError(t, err, "BH2010: Invalid combination of arguments\n  one of `basic,dedicated,enterprises,freights,standard` must be specified")
+}

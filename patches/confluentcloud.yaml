@@ -617,7 +617,7 @@ resources:
         why: the source is the side that connects
         help: set {{connection_mode}} to `OUTBOUND`; the link on the destination is the `INBOUND` one
 
-  # Schema Registry. It is the newer types that take a 403 for "gone", and so have the rule `hidden`.
+  # Schema Registry. Only some of these types take a 403 for "gone", and so have the rule `hidden`.
 
   confluent_schema:
     needs: &registry [registry_url, registry_id, registry_key]

@@ -82,6 +82,13 @@ func TestReportFewerPartitionsAndUneditableSettings(t *testing.T) {
 	topics := w.cloud.State().Topics
 	require.Len(t, topics, 1)
 	assert.EqualValues(t, 6, topics[0].Partitions)
+
+	// Partitions that were added outside the program stop the next change, but not the refresh that finds them.
+	w.SetEnv("BULKHEAD_DISABLE", "")
+	topics[0].Partitions = 9
+	w.cloud.PutTopic(topics[0])
+	w.Refresh()
+	diagtest.Want(t, w.Fail("preview").Diagnostics(), "BH1100", "from 9 to 6")
 }
 
 func TestReportConnectors(t *testing.T) {

@@ -383,4 +383,5 @@ require (
 	sigs.k8s.io/yaml v1.6.0 // indirect
 )
 
+// Built by scripts/tools.sh, which takes one library back to the version that the CLI needs; `go tool` cannot.
 tool github.com/pulumi/pulumi/pkg/v3/cmd/pulumi

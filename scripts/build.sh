@@ -8,7 +8,8 @@ link() {
 	if [ ! -e "bin/$1" ]; then
 		slow "Downloading the Go modules of $1" download "$2"
 	fi
-	slow "Building bin/$1 (minutes the first time, then seconds)" go build -ldflags "$ldflags" -o "bin/$1" "$2"
+	slow "Building bin/$1 (minutes the first time, then seconds)" \
+		go build -buildvcs=false -ldflags "$ldflags" -o "bin/$1" "$2"
 }
 
 case "${1:-}" in

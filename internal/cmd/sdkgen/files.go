@@ -42,7 +42,7 @@ func (o *output) stale(root string) ([]string, error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		if err != nil || !bytes.Equal(got, want) {
+		if err != nil || !current(name, got, want) {
 			stale = append(stale, name)
 		}
 	}
@@ -65,6 +65,20 @@ func (o *output) stale(root string) ([]string, error) {
 	}
 	slices.Sort(stale)
 	return slices.Compact(stale), nil
+}
+
+// current reports whether a file needs no change. A go.sum may hold more than is wanted, as Pulumi's Go host adds to it
+// whenever it runs a program.
+func current(name string, got, want []byte) bool {
+	if path.Base(name) != "go.sum" {
+		return bytes.Equal(got, want)
+	}
+	for line := range bytes.Lines(want) {
+		if !bytes.Contains(got, line) {
+			return false
+		}
+	}
+	return true
 }
 
 // mend writes one stale file, or removes it if it is left over.

@@ -43,6 +43,12 @@ func TestCheckNamesStaleFilesAndGenerateMendsThem(t *testing.T) {
 	assert.NoError(t, apply(out, root, true, io.Discard))
 }
 
+func TestGoSumMayHoldMoreButNotLess(t *testing.T) {
+	want := []byte("a v1 h1:x\nc v1 h1:z\n")
+	assert.True(t, current("examples/go.sum", []byte("a v1 h1:x\nb v1 h1:y\nc v1 h1:z\n"), want))
+	assert.False(t, current("examples/go.sum", []byte("a v1 h1:x\n"), want))
+}
+
 func TestBadConfig(t *testing.T) {
 	const names = "provider: p\norganization: o\npackages: [a]\n"
 	for text, want := range map[string]string{

@@ -1,0 +1,109 @@
+// Command bench runs the project's benchmarks on loopback, and prints a Markdown table for each.
+//
+//	make bench                        all of them
+//	make bench ARGS="-runs 5 shared"  those named
+//
+// Each benchmark is a file with one function, listed in benchmarks. docs/performance.md has the methods and figures.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"syscall"
+)
+
+var benchmarks = []benchmark{
+	{"shared", "OpenTofu workspaces on the google binary, with and without `bulkhead serve`", benchShared},
+}
+
+type benchmark struct {
+	name, about string
+	run         func(ctx context.Context, b *bench) (table, error)
+}
+
+// bench is what a benchmark works with.
+type bench struct {
+	// root is the repository, and dir an empty folder that is removed afterwards.
+	root, dir string
+	// runs is how often to repeat each measurement.
+	runs     int
+	progress io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	if err != nil && !errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	runs := flags.Int("runs", 3, "repeat each measurement so often, and report the medians")
+	flags.Usage = func() {
+		_, _ = fmt.Fprintln(stderr, "usage: bench [flags] [benchmark...]")
+		for _, b := range benchmarks {
+			_, _ = fmt.Fprintf(stderr, "  %s\n    \t%s\n", b.name, b.about)
+		}
+		flags.PrintDefaults()
+	}
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if *runs < 1 {
+		return errors.New("-runs must be at least 1")
+	}
+	chosen, err := choose(flags.Args())
+	if err != nil {
+		return err
+	}
+	root, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	for _, one := range chosen {
+		dir, err := os.MkdirTemp("", "bench-")
+		if err != nil {
+			return err
+		}
+		result, err := one.run(ctx, &bench{root: root, dir: dir, runs: *runs, progress: stderr})
+		if err = errors.Join(err, os.RemoveAll(dir)); err != nil {
+			return fmt.Errorf("%s: %w", one.name, err)
+		}
+		if _, err := fmt.Fprintf(stdout, "## %s\n\n%s. Median of %d, on %d cores (%s/%s).\n\n%s\n",
+			one.name, one.about, *runs, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func choose(names []string) ([]benchmark, error) {
+	if len(names) == 0 {
+		return benchmarks, nil
+	}
+	var chosen []benchmark
+	for _, name := range names {
+		i := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no benchmark %q; -h lists them", name)
+		}
+		chosen = append(chosen, benchmarks[i])
+	}
+	return chosen, nil
+}
+
+func (b *bench) say(format string, values ...any) {
+	_, _ = fmt.Fprintf(b.progress, format+"\n", values...)
+}

@@ -19,16 +19,11 @@ func (s *Server) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulum
 		if err := c.autoName(ctx, req, inputs); err != nil {
 			return nil, err
 		}
-		news, err := c.forBridge(inputs)
-		if err != nil {
+		if err := c.validate(ctx, inputs); err != nil {
 			return nil, err
 		}
-		resp, err := c.engine.bridge.Check(ctx, &pulumirpc.CheckRequest{Urn: req.GetUrn(), News: news})
-		if err != nil {
-			return nil, err
-		}
-		resp.Inputs, err = encode(inputs)
-		return resp, err
+		checked, err := encode(inputs)
+		return &pulumirpc.CheckResponse{Inputs: checked}, err
 	})
 }
 

@@ -3,24 +3,37 @@ package bridge_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/status"
 
+	"github.com/pulumi-bulkhead/bulkhead/internal/bridge/bridgetest"
 	"github.com/pulumi-bulkhead/bulkhead/internal/diag/diagtest"
 	"github.com/pulumi-bulkhead/bulkhead/internal/pulumitest"
 )
 
-// stack runs a program through the real CLI, with this test binary as the plugin.
-func (l lab) stack(t *testing.T, program string) *pulumitest.Stack {
+// plugin returns the path under which this test binary is the lab's plugin.
+func plugin(t *testing.T) string {
 	self, err := os.Executable()
 	require.NoError(t, err)
-	plugins := t.TempDir()
-	require.NoError(t, os.Symlink(self, filepath.Join(plugins, "pulumi-resource-lab")))
-	return pulumitest.New(t, pulumitest.Options{JS: program, Plugins: []string{plugins}, Config: map[string]any{"lab:dir": string(l)}})
+	path := filepath.Join(t.TempDir(), "pulumi-resource-lab")
+	require.NoError(t, os.Symlink(self, path))
+	return path
+}
+
+// stack runs a program through the real CLI.
+func (l lab) stack(t *testing.T, program string) *pulumitest.Stack {
+	return pulumitest.New(t, pulumitest.Options{
+		JS: program, Plugins: []string{filepath.Dir(plugin(t))}, Config: map[string]any{"lab:dir": string(l)},
+	})
 }
 
 func widgets(size int, names ...string) string {
@@ -88,4 +101,54 @@ func TestInterruptThroughTheCLI(t *testing.T) {
 	mend()
 	s.Up()
 	s.NoChanges()
+}
+
+func TestImportAndGetThroughTheCLI(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	p := l.run(t)
+	p.Make("Widget", "a", Map{"displayName": "a", "size": 5})
+	p.Make("Widget", "b", Map{"displayName": "b", "size": 6})
+	s := l.stack(t, `
+const widget = "lab:index/widget:Widget";
+resource(widget, "a", {displayName: "a", size: 5}, {import: "w-a"});
+exports.byId = resource(widget, "byId", {size: undefined}, {id: "w-b"}).size;
+exports.withState = resource(widget, "withState", {displayName: "b", size: undefined}, {id: "w-b"}).size;
+`)
+	s.Up()
+	assert.Equal(t, Map{"byId": 6.0, "withState": 6.0}, s.Outputs())
+	s.NoChanges()
+	assert.NoFileExists(t, l.path("timeout.update"))
+}
+
+func TestASignalEndsThePluginOnceItsCallsHaveAnswered(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	l.inject(t, "create", "a", "hang")
+	cmd := exec.CommandContext(t.Context(), plugin(t))
+	stdout, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	var port string
+	_, err = fmt.Fscanln(stdout, &port)
+	require.NoError(t, err)
+	conn, err := grpc.NewClient("127.0.0.1:"+port, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, conn.Close()) }()
+	client, p := pulumirpc.NewResourceProviderClient(conn), bridgetest.New(t, labPackage())
+	_, err = client.Configure(t.Context(), &pulumirpc.ConfigureRequest{Args: p.Struct(Map{"dir": string(l)})})
+	require.NoError(t, err)
+
+	failure := make(chan error, 1)
+	req := &pulumirpc.CreateRequest{Urn: p.URN("Widget", "a"), Properties: p.Struct(Map{"displayName": "a"})}
+	go func() {
+		_, err := client.Create(t.Context(), req)
+		failure <- err
+	}()
+	l.awaitHang(t)
+	require.NoError(t, cmd.Process.Signal(os.Interrupt))
+	details := status.Convert(<-failure).Details()
+	require.Len(t, details, 1)
+	assert.Equal(t, "w-a", details[0].(*pulumirpc.ErrorResourceInitFailed).GetId())
+	assert.NoError(t, cmd.Wait())
 }

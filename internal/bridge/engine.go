@@ -27,6 +27,8 @@ type engine struct {
 	upstream tfprotov6.ProviderServer
 	// introduce tells the bridge the fields of a type. It must be called before the bridge sees that type.
 	introduce map[*mapping.Entity]func()
+	// codecs gives the codec of a resource type that has been introduced.
+	codecs map[*mapping.Entity]func() (*codec, error)
 }
 
 func (s *Server) startEngine() (*engine, error) {
@@ -34,7 +36,12 @@ func (s *Server) startEngine() (*engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &engine{pipeline: pipeline, mapping: mapping.New(pipeline.Source), introduce: map[*mapping.Entity]func(){}}
+	e := &engine{
+		pipeline:  pipeline,
+		mapping:   mapping.New(pipeline.Source),
+		introduce: map[*mapping.Entity]func(){},
+		codecs:    map[*mapping.Entity]func() (*codec, error){},
+	}
 	e.upstream = tfrpc.Handler(e.decorate)
 	// With no log sink, the bridge prints no stack when it panics. Our own recover reports the panic.
 	e.bridge, err = pf.NewProviderServer(context.Background(), nil, e.info(s.pkg.Name), pf.ProviderMetadata{PackageSchema: []byte("{}")})
@@ -60,6 +67,7 @@ func (e *engine) info(name string) info.Provider {
 		r := &info.Resource{Tok: tokens.Type(token)}
 		p.Resources[entity.TypeName] = r
 		e.introduce[entity] = sync.OnceFunc(func() { r.Fields = fieldInfos(entity.Object()) })
+		e.codecs[entity] = sync.OnceValues(func() (*codec, error) { return newCodec(&p, entity) })
 	}
 	for token, entity := range e.mapping.Functions {
 		f := &info.DataSource{Tok: tokens.ModuleMember(token)}

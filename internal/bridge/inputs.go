@@ -41,15 +41,20 @@ func (c *call) conformAll(props properties) properties {
 	return c.secure(c.conformObject(object, props, ""))
 }
 
-// forBridge encodes conforming inputs. Terraform never sends a null list of blocks, and providers count on that.
+// forBridge encodes conforming inputs.
 func (c *call) forBridge(inputs properties) (*structpb.Struct, error) {
-	return encode(c.transform(inputs, func(t *mapping.Type, object properties) {
+	return encode(c.withBlocks(inputs))
+}
+
+// withBlocks makes each absent list of blocks an empty one. Terraform does, and providers count on that.
+func (c *call) withBlocks(inputs properties) properties {
+	return c.transform(inputs, func(t *mapping.Type, object properties) {
 		for _, f := range t.Fields {
 			if key := resource.PropertyKey(f.Key); f.Block && !f.Single && object[key].IsNull() {
 				object[key] = resource.NewProperty([]value{})
 			}
 		}
-	}))
+	})
 }
 
 func (c *call) conformObject(t *mapping.Type, given properties, prefix string) properties {

@@ -80,7 +80,7 @@ func (c *call) secure(props properties, sources ...properties) properties {
 	props = c.transform(props, func(t *mapping.Type, object properties) {
 		for _, f := range t.Fields {
 			key := resource.PropertyKey(f.Key)
-			if v := object[key]; f.Secret && !v.IsNull() && !v.IsSecret() && !v.IsComputed() {
+			if v := object[key]; f.Secret && !v.IsNull() && !v.IsSecret() && !v.IsComputed() && !v.IsOutput() {
 				object[key] = resource.MakeSecret(v)
 			}
 		}

@@ -27,9 +27,12 @@ func (s *Server) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pul
 		if err != nil || c.failed() {
 			return nil, err
 		}
+		if req.GetPreview() {
+			return c.previewCreate(ctx, inputs)
+		}
 		var resp *pulumirpc.CreateResponse
 		c.contain(ctx, func() (err error) {
-			resp, err = c.create(ctx, inputs, req.GetPreview())
+			resp, err = c.create(ctx, inputs)
 			return err
 		})
 		if resp == nil && c.applied != nil {
@@ -42,12 +45,12 @@ func (s *Server) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pul
 	})
 }
 
-func (c *call) create(ctx context.Context, inputs properties, preview bool) (*pulumirpc.CreateResponse, error) {
+func (c *call) create(ctx context.Context, inputs properties) (*pulumirpc.CreateResponse, error) {
 	news, err := c.forBridge(inputs)
 	if err != nil {
 		return nil, err
 	}
-	resp, err := c.engine.bridge.Create(ctx, &pulumirpc.CreateRequest{Urn: string(c.urn), Properties: news, Preview: preview})
+	resp, err := c.engine.bridge.Create(ctx, &pulumirpc.CreateRequest{Urn: string(c.urn), Properties: news})
 	if err != nil {
 		return nil, err
 	}
@@ -132,22 +135,21 @@ func (s *Server) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*emp
 }
 
 func (c *call) delete(ctx context.Context, stored *tfprotov6.ReadResourceRequest) error {
-	typ := c.entity.Schema.ValueType()
-	null, err := tfprotov6.NewDynamicValue(typ, tftypes.NewValue(typ, nil))
+	codec, err := c.engine.codecs[c.entity]()
 	if err != nil {
 		return err
 	}
 	if c.timeout > 0 { // Only a plan tells which SDK the timeout is for.
 		if _, err := c.engine.upstream.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
 			TypeName: stored.TypeName, PriorState: stored.CurrentState, PriorPrivate: stored.Private,
-			ProposedNewState: &null, Config: &null,
+			ProposedNewState: codec.null, Config: codec.null,
 		}); err != nil {
 			return err
 		}
 	}
 	_, err = c.engine.upstream.ApplyResourceChange(ctx, &tfprotov6.ApplyResourceChangeRequest{
 		TypeName: stored.TypeName, PriorState: stored.CurrentState, PlannedPrivate: stored.Private,
-		PlannedState: &null, Config: &null,
+		PlannedState: codec.null, Config: codec.null,
 	})
 	return err
 }

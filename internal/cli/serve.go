@@ -75,6 +75,7 @@ credentials nor its home folder, unless --pass-env says so.`,
 	flags.IntVar(&f.options.MaxUses, "max-uses", serve.DefaultMaxUses, "retire a worker after so many calls")
 	flags.DurationVar(&f.options.IdleTime, "idle-time", serve.DefaultIdleTime, "retire a worker, and forget a configuration, unused for so long")
 	flags.DurationVar(&f.drainTimeout, "drain-timeout", 10*time.Minute, "on shutdown, cancel the calls that are still under way after so long")
+	flags.BoolVar(&f.options.Descriptions, "descriptions", false, "keep descriptions in the schema that Terraform and OpenTofu get")
 	flags.BoolVar(&f.json, "json", false, "print the bare value of the variable, or the status as JSON")
 	flags.BoolVar(&f.status, "status", false, "show the running servers, or those of UPSTREAM")
 	return cmd

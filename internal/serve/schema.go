@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // schema returns upstream's schema. The response and its maps are the caller's, and the schemas in them are shared.
@@ -36,6 +37,8 @@ var constantMethods = []string{"GetProviderSchema", "GetResourceIdentitySchemas"
 // answerCache holds the answers of constantMethods as they go on the wire. A schema can take megabytes, and encoding it
 // for each client would be most of what the server does.
 type answerCache struct {
+	// lean leaves the descriptions out of the answers to Terraform and OpenTofu.
+	lean    bool
 	entries sync.Map // From answerKey to *cachedAnswer.
 }
 
@@ -68,12 +71,36 @@ func (c *answerCache) answer(ctx context.Context, k answerKey, call func(context
 	if err != nil || faulty {
 		return resp, err
 	}
-	wire, err := proto.MarshalOptions{}.MarshalAppend([]byte{}, resp.(proto.Message))
+	message := resp.(proto.Message)
+	if c.lean && !k.plugin {
+		dropDescriptions(message.ProtoReflect())
+	}
+	wire, err := proto.MarshalOptions{}.MarshalAppend([]byte{}, message)
 	if err != nil {
 		return nil, err
 	}
 	entry.wire = wire
 	return entry.wire, nil
+}
+
+func dropDescriptions(message protoreflect.Message) {
+	for field, value := range message.Range {
+		switch {
+		case field.Name() == "description":
+			message.Clear(field)
+		case field.IsMap() && field.MapValue().Message() != nil:
+			for _, element := range value.Map().Range {
+				dropDescriptions(element.Message())
+			}
+		case field.IsMap() || field.Message() == nil:
+		case field.IsList():
+			for i := range value.List().Len() {
+				dropDescriptions(value.List().Get(i).Message())
+			}
+		default:
+			dropDescriptions(value.Message())
+		}
+	}
 }
 
 // encoded is a message that is ready to be sent.

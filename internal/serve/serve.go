@@ -61,6 +61,9 @@ type Options struct {
 	MaxUses int
 	// IdleTime is how long a worker may go without a call, and a tenant without a connection.
 	IdleTime time.Duration
+	// Descriptions keeps them in the schema that Terraform and OpenTofu get. They are most of a large schema, and only
+	// `providers schema -json` shows them.
+	Descriptions bool
 }
 
 // Server is a running server.
@@ -106,6 +109,7 @@ func Start(ctx context.Context, o Options) (_ *Server, err error) {
 	if s.dir, err = os.MkdirTemp(socketParent(), "bulkhead-serve-"); err != nil { // Its mode is 0700.
 		return nil, fmt.Errorf("cannot make a folder for the socket: %w", err)
 	}
+	s.answers.lean = !o.Descriptions
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.tenants = newTenants(s.startEngine, o.IdleTime)
 	defer func() {

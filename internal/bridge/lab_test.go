@@ -150,7 +150,8 @@ func labResource(attributes fields) *schema.Resource {
 	}
 }
 
-// labStep runs an operation. A fault comes after the work of a create, and in place of any other work.
+// labStep runs an operation. A fault comes after the work of a create, and in place of any other work, unless it
+// is for "before-create" or "after-<operation>".
 func labStep(operation string, work func(*schema.ResourceData, lab) error) func(context.Context, *schema.ResourceData, any) sdkdiag.Diagnostics {
 	return func(ctx context.Context, d *schema.ResourceData, meta any) sdkdiag.Diagnostics {
 		l := meta.(lab)
@@ -158,6 +159,9 @@ func labStep(operation string, work func(*schema.ResourceData, lab) error) func(
 			return sdkdiag.FromErr(err)
 		}
 		if operation == "create" {
+			if ds := l.fault(ctx, "before-create", d.Get("display_name")); ds.HasError() {
+				return ds
+			}
 			return append(sdkdiag.FromErr(work(d, l)), l.fault(ctx, operation, d.Get("display_name"))...)
 		}
 		ds := l.fault(ctx, operation, d.Get("display_name"))

@@ -51,7 +51,7 @@ func New(p packages.Package, host Host) *Server {
 	s.log.attach(host)
 	s.stopped, s.stop = context.WithCancel(context.Background())
 	s.start = sync.OnceValues(func() (*engine, error) {
-		if err := s.stopped.Err(); err != nil {
+		if s.stopped.Err() != nil {
 			return nil, cancelled()
 		}
 		e, err := s.startEngine()

@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -102,5 +101,5 @@ func samePrivate(a, b []byte) bool {
 	x, y := properties{}, properties{}
 	setMeta(x, nil, a)
 	setMeta(y, nil, b)
-	return bytes.Equal(a, b) || x.DeepEquals(y)
+	return x.DeepEquals(y)
 }

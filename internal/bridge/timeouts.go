@@ -3,7 +3,6 @@ package bridge
 import (
 	"context"
 	"encoding/json"
-	"maps"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -82,7 +81,7 @@ func (c *call) attributes(object *tfprotov6.DynamicValue) map[string]tftypes.Val
 	if value, err := object.Unmarshal(c.entity.Schema.ValueType()); err != nil || value.As(&attributes) != nil {
 		return nil
 	}
-	return maps.Clone(attributes)
+	return attributes
 }
 
 // jsonObject returns the members of a JSON object, and none for anything else.

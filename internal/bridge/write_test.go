@@ -68,6 +68,17 @@ func TestFailedCreateIsKeptAndThenUpdated(t *testing.T) {
 	}
 }
 
+func TestACrashBeforeTheIDGivesTheImportLine(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	l.inject(t, "before-create", "a", "panic")
+	p := l.run(t)
+	r, err := p.Write(Resource{URN: p.URN("Widget", "it's; mine")}, Map{"displayName": "a"}, Options{})
+	refused(t, err, "BH2001")
+	assert.Contains(t, p.Logged(), `pulumi import lab:index/widget:Widget 'it'\''s; mine' '<id>'`)
+	assert.Empty(t, r.ID)
+}
+
 func TestFailedUpdate(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)

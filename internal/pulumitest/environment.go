@@ -25,18 +25,12 @@ func upstream() string { return cmp.Or(os.Getenv(UpstreamVariable), "builtin") }
 // inherited are the only variables that pass from the test to the CLI, besides PATH.
 var inherited = []string{"TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "COMSPEC", "PATHEXT", "LD_LIBRARY_PATH"}
 
-func (s *Stack) cleanEnvironment(o Options, home, state string) map[string]string {
-	plugins := o.Plugins
-	if plugins == nil {
-		plugins = []string{filepath.Dir(testenv.Bin(s.t, "bulkhead"))}
-	}
-	path := slices.Concat(plugins, []string{filepath.Dir(s.pulumi), os.Getenv("PATH")})
-	proxy := deadEnd(s.t)
-	env := map[string]string{
-		"PATH": strings.Join(path, string(os.PathListSeparator)),
-		"HOME": home, "USERPROFILE": home, "USER": "tester",
+// Offline returns the variables that keep the CLI and the plugins off the network, with the state in a local folder.
+// Whatever still calls a host other than loopback is sent to proxy.
+func Offline(state, proxy string) map[string]string {
+	return map[string]string{
+		"USER": "tester",
 
-		"PULUMI_HOME":              s.PulumiHome,
 		"PULUMI_BACKEND_URL":       "file://" + filepath.ToSlash(state),
 		"PULUMI_CONFIG_PASSPHRASE": "test",
 		"PULUMI_SKIP_UPDATE_CHECK": "true",
@@ -48,13 +42,24 @@ func (s *Stack) cleanEnvironment(o Options, home, state string) map[string]strin
 		"PULUMI_NODEJS_TRANSPILE_ONLY":                  "true",
 		"PULUMI_SUPPRESS_NEO_LINK":                      "true",
 
-		"BULKHEAD_HOME":     s.BulkheadHome,
 		"BULKHEAD_REGISTRY": "off",
-		UpstreamVariable:    upstream(),
 
 		"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1,localhost",
 		"GOPROXY": "off", "GOTOOLCHAIN": "local", "PIP_DISABLE_PIP_VERSION_CHECK": "1",
 	}
+}
+
+func (s *Stack) cleanEnvironment(o Options, home, state string) map[string]string {
+	plugins := o.Plugins
+	if plugins == nil {
+		plugins = []string{filepath.Dir(testenv.Bin(s.t, "bulkhead"))}
+	}
+	path := slices.Concat(plugins, []string{filepath.Dir(s.pulumi), os.Getenv("PATH")})
+	env := Offline(state, deadEnd(s.t))
+	env["PATH"] = strings.Join(path, string(os.PathListSeparator))
+	env["HOME"], env["USERPROFILE"] = home, home
+	env["PULUMI_HOME"], env["BULKHEAD_HOME"] = s.PulumiHome, s.BulkheadHome
+	env[UpstreamVariable] = upstream()
 	if Vendor() {
 		env["TF_ACC"] = "1" // cuts the binary's fixed sleeps from up to 90 seconds to half a second
 	}

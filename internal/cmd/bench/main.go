@@ -3,7 +3,7 @@
 //	make bench                        all of them
 //	make bench ARGS="-runs 5 shared"  those named
 //
-// Each benchmark is a file with one function, listed in benchmarks. docs/performance.md has the methods and figures.
+// Each benchmark is a function listed in benchmarks. docs/performance.md has the methods and figures.
 package main
 
 import (
@@ -14,14 +14,24 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 )
 
 var benchmarks = []benchmark{
+	{"startup", "`pulumi preview` of one ACL", benchPreview(1, false)},
+	{"preview", "`pulumi preview` of 1,000 new ACLs", benchPreview(1000, false)},
+	{"unchanged", "`pulumi preview` of 1,000 deployed ACLs", benchPreview(1000, true)},
+	{"up", "`pulumi up` of 200 ACLs", benchUp},
+	{"scale", "The plugin's CPU time for each further ACL of a preview, at 1,000 and at 10,000", benchScale},
 	{"shared", "OpenTofu workspaces on the google binary, with and without `bulkhead serve`", benchShared},
 }
+
+// roles are the other programs that this one is, when it is called by their names.
+var roles = map[string]func() error{pluginName: runMeter, floorName: serveFloor}
 
 type benchmark struct {
 	name, about string
@@ -33,11 +43,20 @@ type bench struct {
 	// root is the repository, and dir an empty folder that is removed afterwards.
 	root, dir string
 	// runs is how often to repeat each measurement.
-	runs     int
+	runs int
+	// only names the contenders to measure. Empty means all.
+	only     []string
 	progress io.Writer
 }
 
 func main() {
+	if role, ok := roles[filepath.Base(os.Args[0])]; ok {
+		if err := role(); err != nil {
+			fmt.Fprintln(os.Stderr, "bench:", err)
+			os.Exit(1)
+		}
+		return
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
@@ -51,6 +70,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	runs := flags.Int("runs", 3, "repeat each measurement so often, and report the medians")
+	var only []string
+	flags.Func("only", "measure only these `plugins`, separated by commas: floor, builtin, vendor, peer", func(list string) error {
+		only = strings.Split(list, ",")
+		return nil
+	})
 	flags.Usage = func() {
 		_, _ = fmt.Fprintln(stderr, "usage: bench [flags] [benchmark...]")
 		for _, b := range benchmarks {
@@ -77,7 +101,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		if err != nil {
 			return err
 		}
-		result, err := one.run(ctx, &bench{root: root, dir: dir, runs: *runs, progress: stderr})
+		result, err := one.run(ctx, &bench{root: root, dir: dir, runs: *runs, only: only, progress: stderr})
 		if err = errors.Join(err, os.RemoveAll(dir)); err != nil {
 			return fmt.Errorf("%s: %w", one.name, err)
 		}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"os/signal"
+	"time"
+)
+
+const (
+	pluginName = "pulumi-resource-confluentcloud"
+	// These tell the meter which plugin to run, and which file to add its reading to.
+	meteredVariable, readingsVariable = "BULKHEAD_BENCH_METERED", "BULKHEAD_BENCH_READINGS"
+)
+
+// reading is what a plugin and its workers have used.
+type reading struct {
+	CPU time.Duration
+	// Memory is the peak resident size of the largest process, or the peak sum of proportional sizes if that is more.
+	Memory int64
+}
+
+// runMeter stands between Pulumi and a plugin, because only a process's parent learns exactly what it has used.
+func runMeter() error {
+	// Pulumi ends a plugin by interrupting its process group, which the meter has to outlive.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	plugin := exec.Command(os.Getenv(meteredVariable), os.Args[1:]...)
+	plugin.Stdin, plugin.Stdout, plugin.Stderr = os.Stdin, os.Stdout, os.Stderr
+	tree, err := measure(func() error {
+		if err := plugin.Run(); plugin.ProcessState == nil { // The interrupt may well be what ends it.
+			return err
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(os.Getenv(readingsVariable), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	ended := plugin.ProcessState
+	r := reading{CPU: ended.UserTime() + ended.SystemTime(), Memory: max(peakResident(ended), tree.peak)}
+	return errors.Join(json.NewEncoder(file).Encode(r), file.Close())
+}
+
+// takeReadings totals the readings of one command, and removes them.
+func takeReadings(path string) (total reading, err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return reading{}, err
+	}
+	for line := range bytes.Lines(text) {
+		var r reading
+		if err := json.Unmarshal(line, &r); err != nil {
+			return reading{}, err
+		}
+		total.CPU, total.Memory = total.CPU+r.CPU, max(total.Memory, r.Memory)
+	}
+	return total, os.Remove(path)
+}

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/pulumi-bulkhead/bulkhead/internal/crash"
+	"github.com/pulumi-bulkhead/bulkhead/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/internal/reattach"
 	"github.com/pulumi-bulkhead/bulkhead/internal/tfclient"
 	"github.com/pulumi-bulkhead/bulkhead/internal/tfrpc"
@@ -24,7 +25,15 @@ import (
 // cancelRepeat is the pause between requests to cancel a write, the first of which can overtake the write itself.
 const cancelRepeat = 500 * time.Millisecond
 
-var errBroken = errors.New("the connection to it broke earlier in this run")
+var (
+	errBroken      = errors.New("the connection to it broke earlier in this run")
+	errInterrupted = diag.Diagnostic{
+		Code:     "BH2050",
+		Headline: "the operation was interrupted before it began",
+		Why:      "it had not been sent to the server",
+		Help:     "run the command again",
+	}
+)
 
 // attached is a Runner on a server that is not its own, and which it therefore never stops or ends.
 //
@@ -78,6 +87,9 @@ func (a *attached) handle(ctx context.Context, call tfrpc.Call) (any, error) {
 	a.mu.Unlock()
 	if a.broken.Load() {
 		return nil, reattach.NotSent(stale(a.pin, a.server.Addr, errBroken))
+	}
+	if call.Method == "ApplyResourceChange" && ctx.Err() != nil {
+		return nil, reattach.NotSent(errInterrupted)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -22,6 +22,8 @@ import (
 // statusLimit is how long a server may take to give its status.
 const statusLimit = 10 * time.Second
 
+const refusedOnWindows = syscall.Errno(10061) // WSAECONNREFUSED
+
 // record is the file by which a running server can be found.
 type record struct {
 	Format int    `json:"format"`
@@ -81,7 +83,7 @@ func Running(ctx context.Context, also reattach.Providers) ([]Status, error) {
 		switch one, err := askStatus(ctx, reattach.Addr{Network: "unix", String: socket}); {
 		case err == nil:
 			found = append(found, one)
-		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED):
+		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, refusedOnWindows):
 			_ = os.Remove(path)
 		case status.Code(err) != codes.Unimplemented: // Else it is a provider's own server.
 			problems = append(problems, fmt.Errorf("the server at %s does not answer: %w", socket, err))

@@ -3,9 +3,8 @@ package serve_test
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
-	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -290,6 +289,10 @@ func (h held) wait() outcome {
 func (h held) cancelled() bool { return exists(h.gate + ".cancelled") }
 
 func alive(pid int) bool {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	return err == nil && !strings.Contains(string(stat), ") Z ")
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = process.Release() }()
+	return process.Signal(syscall.Signal(0)) == nil
 }

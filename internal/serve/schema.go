@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"path"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -80,6 +81,9 @@ func (c *answerCache) answer(ctx context.Context, k answerKey, call func(context
 		return nil, err
 	}
 	entry.wire = wire
+	if len(wire) > 1<<20 {
+		debug.FreeOSMemory() // Making it took many times its size, which the server will not need again.
+	}
 	return entry.wire, nil
 }
 

@@ -2,12 +2,14 @@ package serve_test
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/pulumi-bulkhead/bulkhead/internal/diag/diagtest"
@@ -79,6 +81,26 @@ func TestAPluginCancelsOneWrite(t *testing.T) {
 	assert.Equal(t, "made", cancelled.wait().id)
 	assert.True(t, cancelled.cancelled())
 	assert.Empty(t, other.release().problem())
+	diagtest.Want(t, c.create(ctx, "").problem(), "BH2050")
+}
+
+// gRPC drops a connection on which no call is open for long, and the next one would have no configuration.
+func TestGoPluginsStreamStaysOpenUntilShutdown(t *testing.T) {
+	server := start(t, builtin(t))
+	conn, err := reattach.Connect(t.Context(), addressOf(server))
+	require.NoError(t, err)
+	defer func() { require.NoError(t, conn.Close()) }()
+	stream, err := conn.NewStream(t.Context(), &grpc.StreamDesc{ServerStreams: true}, "/plugin.GRPCStdio/StreamStdio")
+	require.NoError(t, err)
+	require.NoError(t, stream.SendMsg(new(emptypb.Empty)))
+	ended := make(chan error, 1)
+	go func() { ended <- stream.RecvMsg(new(emptypb.Empty)) }()
+
+	require.NoError(t, reattach.Ask(t.Context(), conn, reattach.IdentityMethod, new(reattach.Identity)))
+	dial(t, server).configure("a").look()
+	assert.Empty(t, ended)
+	require.NoError(t, server.Shutdown(t.Context()))
+	assert.ErrorIs(t, <-ended, io.EOF)
 }
 
 func TestAClientCannotShutTheServerDown(t *testing.T) {

@@ -5,3 +5,5 @@ linters:
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
+run:
+  allow-serial-runners: true

@@ -10,3 +10,4 @@ languages:
 # One line a package. After adding one, run `make sdks`.
 packages:
   - confluentcloud
+  - kyuubi

@@ -4,12 +4,14 @@ package all
 import (
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages"
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/confluentcloud"
+	"github.com/pulumi-bulkhead/bulkhead/internal/packages/kyuubi"
 )
 
 // Packages returns every package.
 func Packages() []packages.Package {
 	return []packages.Package{
 		confluentcloud.Package(),
+		kyuubi.Package(),
 	}
 }
 

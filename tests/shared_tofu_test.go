@@ -5,8 +5,11 @@ package tests
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,6 +18,7 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/internal/pulumitest"
 	"github.com/pulumi-bulkhead/bulkhead/internal/sandbox"
 	"github.com/pulumi-bulkhead/bulkhead/internal/testenv"
+	"github.com/pulumi-bulkhead/bulkhead/internal/testprovider/journal"
 )
 
 func TestSharedTofuPlansAppliesAndDestroys(t *testing.T) {
@@ -97,7 +101,19 @@ func TestSharedTofuLosesOneResourceToAPanic(t *testing.T) {
 func TestSharedTofuInterruptSparesOtherWorkspaces(t *testing.T) {
 	t.Parallel()
 	cloud := pulumitest.Sandbox(t, sandbox.Faults{})
-	server := newSharedHost(t, "faulty").serve("confluent")
+	calls := filepath.Join(t.TempDir(), "journal")
+	server := newSharedHost(t, "faulty", journal.Variable+"="+calls).serve("confluent", "--pass-env", journal.Variable)
+	// workersOf lists the processes that have had such a call.
+	workersOf := func(operation, name string) (pids []int) {
+		entries, err := journal.Read(calls)
+		assert.NoError(t, err)
+		for _, e := range entries {
+			if e.Operation == operation && e.Name == name && !slices.Contains(pids, e.PID) {
+				pids = append(pids, e.PID)
+			}
+		}
+		return pids
+	}
 	provider := tofuConfluent + tofuProvider(cloud, cloud.SeedKafka("lkc-east"), "")
 	start := func(name string) (*os.Process, sandbox.Held, func() (int, string)) {
 		held := cloud.Hold(sandbox.Match{Writes: true, Body: name})
@@ -114,17 +130,20 @@ func TestSharedTofuInterruptSparesOtherWorkspaces(t *testing.T) {
 		}
 		return cmd.Process, held, func() (int, string) { <-ended; return cmd.ProcessState.ExitCode(), output.String() }
 	}
-	leaver, _, left := start("leaver")
+	leaver, leaversWrite, left := start("leaver")
 	_, held, stayed := start("stayer")
 
 	require.NoError(t, leaver.Signal(os.Interrupt))
+	require.Eventually(t, func() bool { return workersOf("stop", "") != nil }, sharedLimit, 50*time.Millisecond)
+	leaversWrite.Release()
 	status, output := left()
 	assert.Equal(t, 1, status, output)
 	held.Release()
 	status, output = stayed()
 	assert.Zero(t, status, output)
-	require.Len(t, cloud.State().Topics, 1)
-	assert.Equal(t, "stayer", cloud.State().Topics[0].Name)
+	assert.Equal(t, workersOf("create", "leaver"), workersOf("stop", ""))
+	assert.NotEqual(t, workersOf("create", "stayer"), workersOf("stop", ""))
+	assert.Len(t, cloud.State().Topics, 2)
 }
 
 // Helm's binary speaks protocol 6, where the test provider speaks 5.

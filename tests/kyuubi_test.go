@@ -61,7 +61,7 @@ func kyuubiExample(t *testing.T, ns kubetest.Namespace, s *pulumitest.Stack) {
 
 	imported := s.Import(kyuubiRelease, "again", ns.Name+"/kyuubi")
 	diagtest.Want(t, imported.Output, "BH5212")
-	s.Destroy()
+	s.Destroy("--parallel=1") // The second of the two records finds the release gone.
 	assert.Empty(t, ns.Names("statefulsets"))
 }
 
@@ -83,6 +83,7 @@ resource("kyuubi:index/release:Release", "second", {
     hadoopConf: {},
     values: {
         image: {tag: null}, volumes: [], nodeSelector: {}, mixed: [1, "a", null, {}, [], 0.5], big: 1000000000,
+        lists: [[null], [{a: null}, {a: null}], [{a: []}, {a: ["x"]}], [first.status], [first.status, "x"], [{}, {}]],
         env: [{name: "FIRST", value: first.status}, {name: "PASSWORD", value: pulumi.secret("env-password")},
               {name: "IP", valueFrom: {fieldRef: {fieldPath: "status.podIP"}}}],
         %s
@@ -106,9 +107,12 @@ func kyuubiOwnSecret(t *testing.T, cluster *kubetest.Cluster, helm string) {
 	assert.Equal(t, []string{"deployed", "env-password"}, []string{pod.Env["FIRST"], pod.Env["PASSWORD"]})
 	s.NoChanges("--refresh")
 
-	s.SetProgram(program(`replicaCount: 3, mixed: {now: "an object"},`))
+	s.SetProgram(program(`replicaCount: 3, mixed: {now: "an object"}, big: "text", lists: [[1], [2]], nodeSelector: null,`))
 	up = s.Up("--diff")
 	assert.Equal(t, 3, ns.Pod("k").Replicas)
+	second, _ := s.Export().Find("second")
+	assert.Contains(t, pulumitest.JSON(pulumitest.Plain(second.Outputs["values"])), `"mixed":{"now":"an object"}`)
+	s.NoChanges()
 	encrypted := s.Run("stack", "export").Stdout
 	for _, secret := range []string{"file-password", "env-password", cluster.Token} {
 		assert.NotContains(t, up.Output+encrypted, secret)

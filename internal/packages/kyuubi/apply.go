@@ -16,11 +16,11 @@ import (
 const cleanupLimit = 2 * time.Minute
 
 func (l *layer) apply(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	values, err := l.release.decode(req.PriorState, req.PlannedState)
+	values, err := l.release.decode(req.PriorState, req.PlannedState, req.Config)
 	if err != nil {
 		return nil, err
 	}
-	prior, planned := values[0], values[1]
+	prior, planned := values[0], tfvalue.Copy(values[1], values[2], "values")
 	state, ds := planned, diagnostics(nil)
 	if planned.IsNull() {
 		if ds, err = l.helm().uninstall(ctx, prior); err != nil || diag.HasError(ds) {

@@ -57,13 +57,13 @@ func (l *layer) plan(ctx context.Context, req *tfprotov6.PlanResourceChangeReque
 	planned = l.keepEqual(planned, prior)
 
 	if guard.IsComparing(ctx) && !prior.IsNull() {
-		resp.PlannedState = l.release.encode(asApplied(planned, prior))
+		resp.PlannedState = l.release.encode(diffable(asApplied(planned, prior), prior))
 		return resp, nil
 	}
 	if planned, resp.Diagnostics, err = l.foresee(ctx, planned, prior.IsNull()); err != nil {
 		return nil, err
 	}
-	resp.PlannedState = l.release.encode(withOutcome(planned, prior))
+	resp.PlannedState = l.release.encode(diffable(withOutcome(planned, prior), prior))
 	return resp, nil
 }
 
@@ -77,6 +77,29 @@ func (l *layer) keepEqual(planned, prior tftypes.Value) tftypes.Value {
 		}
 	}
 	return planned
+}
+
+// diffable makes unknown each of the `values` that changes its kind, as from a string to a number, because the bridge
+// cannot compare those. The write takes them from the inputs.
+func diffable(planned, prior tftypes.Value) tftypes.Value {
+	return tfvalue.Rewrite(planned, func(path *tftypes.AttributePath, now tftypes.Value) tftypes.Value {
+		found, _, err := tftypes.WalkAttributePath(prior, path)
+		before, _ := found.(tftypes.Value)
+		if err != nil || before.IsNull() || now.IsNull() || kindOf(before.Type()) == kindOf(now.Type()) {
+			return now
+		}
+		return tftypes.NewValue(now.Type(), tftypes.UnknownValue)
+	})
+}
+
+func kindOf(t tftypes.Type) string {
+	switch t.(type) {
+	case tftypes.List, tftypes.Set, tftypes.Tuple:
+		return "list"
+	case tftypes.Map, tftypes.Object:
+		return "object"
+	}
+	return t.String()
 }
 
 // foresee checks a release, and fills in what follows from the local files, the cluster and the chart.

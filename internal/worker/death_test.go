@@ -22,7 +22,7 @@ import (
 // patientGrace is long enough for a call to reach a child on a loaded machine.
 const patientGrace = 3 * time.Second
 
-func assertTop(t *testing.T, death *crash.Error, function string) {
+func assertTop(t *testing.T, death crash.Error, function string) {
 	t.Helper()
 	top, found := death.Top()
 	if function == "" {

@@ -100,12 +100,12 @@ func (o outcome) ok(t *testing.T) answer {
 	return o.answer
 }
 
-func (o outcome) died(t *testing.T, kind crash.Kind) *crash.Error {
+func (o outcome) died(t *testing.T, kind crash.Kind) crash.Error {
 	t.Helper()
 	death, died := errors.AsType[*crash.Error](o.err)
 	require.True(t, died, "want a death, got %+v", o)
 	require.Equal(t, kind, death.Kind, death.Cause)
-	return death
+	return *death
 }
 
 func decode(state *tfprotov6.DynamicValue) (o outcome) {

@@ -55,7 +55,7 @@ func (s *Stack) cleanEnvironment(o Options, home, state string) map[string]strin
 		plugins = []string{filepath.Dir(testenv.Bin(s.t, "bulkhead"))}
 	}
 	path := slices.Concat(plugins, []string{filepath.Dir(s.pulumi), os.Getenv("PATH")})
-	env := Offline(state, deadEnd(s.t))
+	env := Offline(state, DeadEnd(s.t))
 	env["PATH"] = strings.Join(path, string(os.PathListSeparator))
 	env["HOME"], env["USERPROFILE"] = home, home
 	env["PULUMI_HOME"], env["BULKHEAD_HOME"] = s.PulumiHome, s.BulkheadHome
@@ -69,9 +69,9 @@ func (s *Stack) cleanEnvironment(o Options, home, state string) map[string]strin
 	return env
 }
 
-// deadEnd is a proxy that forwards nothing, so that a provider left on its default endpoint fails the test rather
+// DeadEnd is a proxy that forwards nothing, so that a provider left on its default endpoint fails the test rather
 // than call a real service.
-func deadEnd(t testing.TB) string {
+func DeadEnd(t testing.TB) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		t.Errorf("tests talk to loopback only, but something tried to reach %s", r.Host)
 		w.WriteHeader(http.StatusForbidden)

@@ -11,3 +11,4 @@ languages:
 packages:
   - confluentcloud
   - kyuubi
+  - azurebatch

@@ -41,10 +41,13 @@ func (e *engine) decorate(ctx context.Context, rpc tfrpc.Call) (any, error) {
 		return c.apply(ctx, rpc.Operation(), req)
 	case *tfprotov6.PlanResourceChangeRequest:
 		c.priorPrivate = req.PriorPrivate
+	case *tfprotov6.ValidateDataResourceConfigRequest:
+		req.Config = c.withoutResults(req.Config)
 	case *tfprotov6.ReadDataSourceRequest:
 		if c.failed() { // The arguments got this far only to be validated.
 			return nil, errReported
 		}
+		req.Config = c.withoutResults(req.Config)
 	case *tfprotov6.ReadResourceRequest:
 		if c.stopAtRead {
 			c.stored = req

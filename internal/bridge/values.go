@@ -86,7 +86,7 @@ func (c *call) secure(props properties, sources ...properties) properties {
 		}
 	})
 	for _, source := range sources {
-		inheritSecrets(props, source)
+		inheritSecrets(props, c.transform(source, dropSecretFields))
 	}
 	// Where a value does not translate exactly, the delta holds a copy of it.
 	if delta := props[deltaKey]; holdsCopy(delta) && props.ContainsSecrets() {
@@ -94,6 +94,16 @@ func (c *call) secure(props properties, sources ...properties) properties {
 	}
 	c.values = append(c.values, props)
 	return props
+}
+
+// dropSecretFields leaves out what the schema makes secret wherever it ends up. Otherwise one password would make the
+// whole of its list secret, and hide every name in it from diffs and messages.
+func dropSecretFields(t *mapping.Type, object properties) {
+	for _, f := range t.Fields {
+		if f.Secret {
+			delete(object, resource.PropertyKey(f.Key))
+		}
+	}
 }
 
 func inheritSecrets(props, source properties) {

@@ -3,6 +3,7 @@ package all
 
 import (
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages"
+	"github.com/pulumi-bulkhead/bulkhead/internal/packages/azurebatch"
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/confluentcloud"
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/kyuubi"
 )
@@ -12,6 +13,7 @@ func Packages() []packages.Package {
 	return []packages.Package{
 		confluentcloud.Package(),
 		kyuubi.Package(),
+		azurebatch.Package(),
 	}
 }
 

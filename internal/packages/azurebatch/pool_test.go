@@ -12,7 +12,6 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/azurebatch"
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/azurebatch/batchtest"
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/packagetest"
-	"github.com/pulumi-bulkhead/bulkhead/internal/pulumitest"
 )
 
 func TestWhatThePackageOffers(t *testing.T) {
@@ -29,8 +28,9 @@ func TestCreateAndLookUp(t *testing.T) {
 		{"registryServer": "acr.example", "identityReference": {"resourceId": "`+identityID+`"}}]}`,
 		asJSON(t, batchtest.Containers(f.azure.Pool("p"))))
 	for _, stored := range []object{r.Inputs, r.Outputs} {
-		registries := stored["containerConfiguration"].(object)["containerRegistries"]
-		assert.True(t, pulumitest.IsSecret(registries) || pulumitest.IsSecret(registries.([]any)[0].(object)["password"]))
+		registry := stored["containerConfiguration"].(object)["containerRegistries"].([]any)[0].(object)
+		assert.Equal(t, bridgetest.Secret("quay-password"), registry["password"])
+		assert.Equal(t, "quay.example", registry["registryServer"])
 	}
 
 	found, err := f.LookUp("getPool", object{"name": "p", "resourceGroupName": "jobs", "accountName": "render"})

@@ -1,0 +1,2 @@
+// Azure Batch pools, with a typed container configuration.
+package azurebatch

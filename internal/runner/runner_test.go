@@ -26,7 +26,7 @@ import (
 
 // TestMain doubles as a vendor's binary.
 func TestMain(m *testing.M) {
-	if os.Getenv(plugin.Handshake.MagicCookieKey) == "" {
+	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") == "" {
 		os.Exit(m.Run())
 	}
 	plugin.Serve(&plugin.ServeOpts{ProviderFunc: func() *schema.Provider { return provider("vendor") }})

@@ -38,7 +38,7 @@ func Isolate(t testing.TB) string {
 	for _, name := range []string{"HOME", "APPDATA", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_DATA_DIRS"} {
 		t.Setenv(name, dir)
 	}
-	for _, name := range []string{"BULKHEAD_MIRROR", "TF_PLUGIN_CACHE_DIR", "TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"} {
+	for _, name := range []string{"BULKHEAD_MIRROR", "TF_PLUGIN_CACHE_DIR", "TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG", "TF_REATTACH_PROVIDERS"} {
 		t.Setenv(name, "")
 	}
 	for _, name := range upstream.Names() {

@@ -69,7 +69,7 @@ func (e *engine) decorate(ctx context.Context, rpc tfrpc.Call) (any, error) {
 		return nil, errReported
 	}
 	if plan, ok := resp.(*tfprotov6.PlanResourceChangeResponse); ok {
-		c.sdkv2 = plan.UnsafeToUseLegacyTypeSystem
+		c.sdkv2 = plan.UnsafeToUseLegacyTypeSystem //nolint:staticcheck // Only SDKv2 sets it, which is why it is read.
 	}
 	return resp, nil
 }

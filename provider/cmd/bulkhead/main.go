@@ -14,9 +14,11 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/internal/cli"
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/all"
 	"github.com/pulumi-bulkhead/bulkhead/internal/version"
+	"github.com/pulumi-bulkhead/bulkhead/internal/warmup"
 )
 
 func main() {
+	warmup.Done()
 	name, isPlugin := pluginName(os.Args[0])
 	if !isPlugin {
 		os.Exit(runCLI())

@@ -23,6 +23,8 @@ type usage struct {
 	cpu time.Duration
 	// peak is the highest sampled sum of proportional set sizes, in which a page that n processes share counts once.
 	peak int64
+	// private is the highest such sum without the pages of files, which the kernel can drop and processes can share.
+	private int64
 	// programs splits the above by executable name, cut to 15 bytes. It comes from the samples, so its CPU time lacks
 	// each process's last moments.
 	programs map[string]programUsage
@@ -75,14 +77,15 @@ func measure(work func() error) (usage, error) {
 
 // sample takes one look at the descendants, and notes each in last.
 func (u *usage) sample(last map[int]process) {
-	var total int64
+	var total, private int64
 	sizes := map[string]int64{}
 	for _, p := range descendants(os.Getpid()) {
 		last[p.pid] = p
-		size := proportionalSize(p.pid)
+		size, anonymous := proportionalSize(p.pid)
 		sizes[p.name] += size
-		total += size
+		total, private = total+size, private+anonymous
 	}
+	u.private = max(u.private, private)
 	for name, size := range sizes {
 		program := u.programs[name]
 		program.peak = max(program.peak, size)
@@ -141,11 +144,13 @@ func descendants(root int) []process {
 	return found
 }
 
-// proportionalSize returns a process's PSS in bytes, or zero if it has ended.
-func proportionalSize(pid int) int64 {
+// proportionalSize returns a process's PSS in bytes and the part of it that no file backs, or zero if it has ended.
+func proportionalSize(pid int) (all, anonymous int64) {
 	rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
-	_, rest, _ := strings.Cut(string(rollup), "\nPss:")
-	var kibibytes int64
-	_, _ = fmt.Sscan(rest, &kibibytes)
-	return kibibytes << 10
+	field := func(name string) (kibibytes int64) {
+		_, rest, _ := strings.Cut(string(rollup), "\n"+name+":")
+		_, _ = fmt.Sscan(rest, &kibibytes)
+		return kibibytes
+	}
+	return field("Pss") << 10, field("Pss_Anon") << 10
 }

@@ -21,6 +21,8 @@ type reading struct {
 	CPU time.Duration
 	// Memory is the peak resident size of the largest process, or the peak sum of proportional sizes if that is more.
 	Memory int64
+	// Private is the part that no file backs, as sampled.
+	Private int64
 }
 
 // runMeter stands between Pulumi and a plugin, because only a process's parent learns exactly what it has used.
@@ -43,7 +45,7 @@ func runMeter() error {
 		return err
 	}
 	ended := plugin.ProcessState
-	r := reading{CPU: ended.UserTime() + ended.SystemTime(), Memory: max(peakResident(ended), tree.peak)}
+	r := reading{CPU: ended.UserTime() + ended.SystemTime(), Memory: max(peakResident(ended), tree.peak), Private: tree.private}
 	return errors.Join(json.NewEncoder(file).Encode(r), file.Close())
 }
 
@@ -58,7 +60,7 @@ func takeReadings(path string) (total reading, err error) {
 		if err := json.Unmarshal(line, &r); err != nil {
 			return reading{}, err
 		}
-		total.CPU, total.Memory = total.CPU+r.CPU, max(total.Memory, r.Memory)
+		total = reading{total.CPU + r.CPU, max(total.Memory, r.Memory), max(total.Private, r.Private)}
 	}
 	return total, os.Remove(path)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/internal/sandbox"
 )
 
-var costHeading = []string{"Wall time", "Plugin CPU", "Plugin memory"}
+var costHeading = []string{"Wall time", "Plugin CPU", "Plugin memory", "Of which private"}
 
 func pluginCPU(c cost) time.Duration { return c.plugin.CPU }
 
@@ -17,6 +17,7 @@ func costCells(runs []cost) []string {
 		seconds(median(runs, func(c cost) time.Duration { return c.wall })),
 		fineSeconds(median(runs, pluginCPU)),
 		megabytes(median(runs, func(c cost) int64 { return c.plugin.Memory })),
+		megabytes(median(runs, func(c cost) int64 { return c.plugin.Private })),
 	}
 }
 

@@ -68,3 +68,14 @@ func TestCaptureIsBoundedAndKeepsTheHeadOfATrace(t *testing.T) {
 	assert.LessOrEqual(t, len(trace), maxTrace+maxLine)
 	assert.Equal(t, "line 95 / line 96 / line 97 / line 98 / line 99", lastWords)
 }
+
+func TestALineIsCutEvenIfItNeverEnds(t *testing.T) {
+	var lengths []int
+	w := lineWriter{each: func(line []byte) { lengths = append(lengths, len(line)) }}
+	for range 100 {
+		_, _ = w.Write(make([]byte, 10<<10))
+	}
+	assert.Len(t, w.pending, 64<<10)
+	_, _ = w.Write([]byte("\nnext\n"))
+	assert.Equal(t, []int{64 << 10, len("next")}, lengths)
+}

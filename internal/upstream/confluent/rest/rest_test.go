@@ -256,3 +256,13 @@ func TestPages(t *testing.T) {
 		require.ErrorIs(t, err, rest.ErrUnusable)
 	}
 }
+
+func TestAnEndlessListIsGivenUp(t *testing.T) {
+	pages := 0
+	_, err := rest.Pages(func(string) ([]string, string, error) {
+		pages++
+		return nil, fmt.Sprint("?page_token=", pages), nil
+	})
+	require.ErrorIs(t, err, rest.ErrUnusable)
+	require.Equal(t, 10_000, pages)
+}

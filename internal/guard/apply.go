@@ -97,6 +97,9 @@ func (w *write) update(ctx context.Context) *applyResponse {
 	}
 	resp, err := w.next.ApplyResourceChange(ctx, &sent)
 	if err == nil && !diag.HasError(resp.Diagnostics) {
+		if w.prior.Equal(w.planned) { // An update that changes nothing finishes a failed create.
+			w.remember(ctx, w.prior)
+		}
 		return resp
 	}
 	// What upstream returns here usually holds the planned values, as if the update had worked.
@@ -132,6 +135,8 @@ func (w *write) delete(ctx context.Context) *applyResponse {
 	if w.unconfirmed {
 		return skip(w.forgotten(ctx, f.ID))
 	}
+	// A create of this id that is under way settles first whose object it is.
+	defer w.creating.lock(w.name + " " + f.ID)()
 	if _, made := w.created.Load(w.identity(ctx, w.prior)); made && !w.disabled.has(codeJustCreated, f.ID) {
 		return skip(diag.Diagnostic{
 			Code: codeJustCreated, Warning: true,

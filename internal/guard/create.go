@@ -15,7 +15,10 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/internal/tfvalue"
 )
 
-const codeMayExist diag.Code = "BH2024"
+const (
+	codeMayExist    diag.Code = "BH2024"
+	codeInterrupted diag.Code = "BH2050"
+)
 
 const savedAsFailed = "the object is in the state as a failed create, and the next run finishes it"
 
@@ -30,6 +33,8 @@ type creation struct {
 
 func (w *write) create(ctx context.Context) *applyResponse {
 	c := &creation{write: w, record: w.null()}
+	stops := w.stops.Load()
+	interrupted := func() bool { return ctx.Err() != nil || w.stops.Load() != stops }
 	if id, ok := w.rules.DerivedID(ctx, w.facts(w.planned)); ok {
 		// Two resources with one id take turns, or one could take the other's object for its own.
 		defer w.creating.lock(w.name + " " + id)()
@@ -41,7 +46,12 @@ func (w *write) create(ctx context.Context) *applyResponse {
 		c.wasAbsent = before.absent()
 	}
 
-	stops := w.stops.Load()
+	if interrupted() { // Upstream stops only what it has been sent, so this create would run to its end.
+		return w.keepPrior(diag.Protos(diag.Diagnostic{
+			Code: codeInterrupted, Headline: "the operation was interrupted before it began",
+			Why: "the create had not been sent yet", Help: "run the command again",
+		}))
+	}
 	resp, err := w.next.ApplyResourceChange(ctx, w.req)
 	state, decodeErr := w.decode(resp.NewState)
 	if err == nil {
@@ -58,14 +68,14 @@ func (w *write) create(ctx context.Context) *applyResponse {
 		return c.keepReturned(ctx, sighting{state: state, private: resp.Private, identity: resp.NewIdentity}, resp.Diagnostics, err)
 	case errors.As(err, &death) && death.Kind == crash.NoStart:
 		return w.keepPrior(w.failure(ctx, nil, err, "nothing was sent"))
-	case err != nil || ctx.Err() != nil || w.stops.Load() != stops:
+	case err != nil || interrupted():
 		return c.recover(ctx, resp.Diagnostics, err)
 	}
 	return w.keepPrior(c.refused(ctx, resp.Diagnostics))
 }
 
 func (w *write) remember(ctx context.Context, state tftypes.Value) {
-	if idOf(state) != "" {
+	if w.patched && idOf(state) != "" {
 		w.created.Store(w.identity(ctx, state), true)
 	}
 }
@@ -96,7 +106,7 @@ func (c *creation) recover(ctx context.Context, ds []*tfprotov6.Diagnostic, err 
 	case found.unreadable():
 		return c.keep(sighting{state: c.record, private: withMark(nil)}, c.failure(ctx, ds, err,
 			"the object could not be read, so it is in the state as unconfirmed: the next run adopts or creates it"))
-	case c.matches(found.state, c.record):
+	case c.matches(ctx, found.state, c.record):
 		c.remember(ctx, found.state)
 		return c.keep(found, c.failure(ctx, ds, err, savedAsFailed))
 	}
@@ -104,12 +114,12 @@ func (c *creation) recover(ctx context.Context, ds []*tfprotov6.Diagnostic, err 
 	return c.keepPrior(append(ds, c.mayExist(ctx, "an object with its id exists now, but differs from the inputs")))
 }
 
-// await reads the object, giving an API that is slow to show new objects a little time.
+// await reads the object, giving an API that is slow to show new objects, or all of their values, a little time.
 func (c *creation) await(ctx context.Context) sighting {
 	deadline := time.Now().Add(c.Settle)
 	for pause := c.Settle / 15; ; pause *= 2 {
 		found := c.lookAfter(ctx, c.record, nil)
-		if !found.absent() || !time.Now().Before(deadline) {
+		if found.unreadable() || found.present() && c.matches(ctx, found.state, c.record) || !time.Now().Before(deadline) {
 			return found
 		}
 		time.Sleep(min(pause, time.Until(deadline)))

@@ -123,6 +123,17 @@ func TestACreateThatDies(t *testing.T) {
 			},
 			kept: true, says: "failed create",
 		},
+		"slow to take shape": {
+			during: func(w *world) {
+				sizes := []int{0, 3}
+				w.failAt("read", func() error {
+					w.put("c1/q", sizes[0])
+					sizes = sizes[len(sizes)-1:]
+					return nil
+				})
+			},
+			kept: true, says: "failed create",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -173,6 +184,28 @@ func TestAStoppedCreateIsLookedFor(t *testing.T) {
 		return errors.New("context canceled")
 	})
 	require.Equal(t, "c1/q", w.record(queue).up(inputs(nil)).get("id"))
+}
+
+func TestNoCreateBeginsAfterAStop(t *testing.T) {
+	w := newWorld(t)
+	w.failAt("read", func() error {
+		_, _ = w.server.StopProvider(t.Context(), nil)
+		return errors.New("context canceled")
+	})
+	diagtest.Want(t, w.record(queue).up(inputs(nil)).said, "BH2050")
+	require.Empty(t, w.held())
+}
+
+func TestAnObjectMatchesThoughTheServiceRespellsIt(t *testing.T) {
+	w := newWorld(t)
+	w.inside = func(step string, d *schema.ResourceData) error {
+		if step == "read" {
+			return d.Set("layout", `{"a":1}`)
+		}
+		return nil
+	}
+	w.dieAt("create", true, nil)
+	diagtest.Want(t, w.record(queue).up(inputs(object{"layout": `{ "a": 1 }`})).said, "BH2002", "failed create")
 }
 
 func TestAnUnconfirmedRecord(t *testing.T) {

@@ -33,7 +33,8 @@ type Options struct {
 //  3. A failed write is answered with the state to keep, which holds no unknown value.
 //  4. Its own marks travel in the private state, which the caller must hand back, to deletes too.
 func Wrap(next tfprotov6.ProviderServer, o Options) tfprotov6.ProviderServer {
-	if o.Patch == nil {
+	patched := o.Patch != nil
+	if !patched {
 		o.Patch = new(patch.Patch)
 	}
 	if o.Getenv == nil {
@@ -42,7 +43,7 @@ func Wrap(next tfprotov6.ProviderServer, o Options) tfprotov6.ProviderServer {
 	if o.Settle == 0 {
 		o.Settle = 4 * time.Second
 	}
-	g := &guard{Options: o, disabled: parseDisabled(o.Getenv(DisableVariable))}
+	g := &guard{Options: o, patched: patched, disabled: parseDisabled(o.Getenv(DisableVariable))}
 	g.schemas = &schemas{source: contained(next), patch: o.Patch}
 	g.next = contained(trimURLs(next, g.schemas, o.Patch.URLs))
 	return tfrpc.Handler(g.handle)
@@ -53,6 +54,8 @@ type guard struct {
 	next     tfprotov6.ProviderServer
 	schemas  *schemas
 	disabled disabled
+	// patched says that a patch file tells where ids are ambiguous. Without one, two objects may share any id.
+	patched bool
 
 	configured atomic.Pointer[configuration]
 	stops      atomic.Int64 // How many times the caller has asked to stop.

@@ -9,6 +9,13 @@ import (
 // It is stored in users' state, so it keeps its name and meaning.
 const unconfirmedKey = "bulkhead_unconfirmed"
 
+// Unconfirmed reports whether a private state marks its record as unconfirmed. Only an update settles such a record,
+// so the caller should make one even if the plan shows no change.
+func Unconfirmed(private []byte) bool {
+	_, marked := takeMark(private)
+	return marked
+}
+
 // withMark adds the mark. Both provider SDKs keep a JSON object as private state; anything else is dropped, which
 // loses nothing, as an unconfirmed record has none of upstream's.
 func withMark(private []byte) []byte {

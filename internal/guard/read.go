@@ -38,7 +38,7 @@ func (s *subject) refresh(ctx context.Context, req *tfprotov6.ReadResourceReques
 		}
 	case unconfirmed:
 		found, err := s.decode(resp.NewState)
-		if err != nil || !s.matches(found, state) {
+		if err != nil || !s.matches(ctx, found, state) {
 			d := s.foreign(ctx, f.ID)
 			d.Warning = true
 			unchanged.Diagnostics = diag.Protos(d)

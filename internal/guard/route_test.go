@@ -2,10 +2,13 @@ package guard_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-bulkhead/bulkhead/internal/diag/diagtest"
+	"github.com/pulumi-bulkhead/bulkhead/internal/guard"
+	"github.com/pulumi-bulkhead/bulkhead/internal/inproc"
 )
 
 var (
@@ -106,4 +109,53 @@ func TestWhatThisRunCreatedIsNotDeleted(t *testing.T) {
 	w.restart(nil)
 	require.Empty(t, renamed.destroy().said)
 	require.Empty(t, w.held())
+}
+
+func TestADeleteWaitsForACreateOfTheSameID(t *testing.T) {
+	w := newWorld(t)
+	old, deleted := w.existing(nil), make(chan struct{})
+	w.failAt("created", func() error {
+		go func() { defer close(deleted); old.destroy() }()
+		select {
+		case <-deleted:
+		case <-time.After(200 * time.Millisecond): // Long enough for a delete that does not wait.
+		}
+		return nil
+	})
+	require.Empty(t, w.record(queue).up(inputs(nil)).said)
+	<-deleted
+	diagtest.Want(t, old.said, "BH2023")
+	require.Len(t, w.held(), 1)
+}
+
+func TestACreateThatThisRunFinishedIsNotDeleted(t *testing.T) {
+	for name, unfinished := range map[string]func(*world) *record{
+		"unconfirmed": func(w *world) *record { w.put("c1/q", -1); return w.unconfirmed(true) },
+		"failed": func(w *world) *record {
+			w.failAt("created", refuse)
+			defer w.restart(nil)
+			return w.record(queue).up(inputs(nil))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			old := w.existing(nil)
+			require.NotContains(t, unfinished(w).up(inputs(nil)).said, "error: ")
+			diagtest.Want(t, old.destroy().said, "BH2023")
+			require.Len(t, w.held(), 1)
+		})
+	}
+}
+
+// The id of a Helm release is its name, in whichever namespace.
+func TestWithNoPatchAnEqualIDProvesNothing(t *testing.T) {
+	w := newWorld(t)
+	old := w.existing(nil)
+	upstream, err := inproc.New(w.provider())
+	require.NoError(t, err)
+	w.server = guard.Wrap(upstream, guard.Options{})
+	require.Empty(t, w.configure(nil))
+	require.Equal(t, old.get("id"), w.record(queue).up(inputs(object{"url": "http://b"})).get("id"))
+	require.Empty(t, old.destroy().said)
+	require.Contains(t, w.calls, "delete")
 }

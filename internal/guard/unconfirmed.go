@@ -24,9 +24,10 @@ func (w *write) confirm(ctx context.Context) *applyResponse {
 	switch {
 	case found.unreadable():
 		return w.keepPrior(w.failure(ctx, found.problems, found.err, "the record stays unconfirmed"))
-	case found.present() && w.matches(found.state, w.planned):
+	case found.present() && w.matches(ctx, found.state, w.planned):
+		w.remember(ctx, found.state)
 		return w.keep(found, diag.Protos(adopted(id)))
-	case found.present() && !w.matches(found.state, record):
+	case found.present() && !w.matches(ctx, found.state, record):
 		return w.keepPrior(diag.Protos(w.foreign(ctx, id)))
 	}
 
@@ -40,6 +41,7 @@ func (w *write) confirm(ctx context.Context) *applyResponse {
 		return w.keepPrior(w.failure(ctx, nil, err, "the record stays unconfirmed"))
 	}
 	if found.present() {
+		w.remember(ctx, found.state)
 		resp := next.update(ctx)
 		resp.Diagnostics = append(diag.Protos(adopted(id)), resp.Diagnostics...)
 		return resp
@@ -52,8 +54,11 @@ func (w *write) confirm(ctx context.Context) *applyResponse {
 	return resp
 }
 
-// matches reports whether an object has all the values that wanted sets.
-func (s *subject) matches(object, wanted tftypes.Value) bool {
+// matches reports whether an object has all the values that wanted sets, or values that mean the same.
+func (s *subject) matches(ctx context.Context, object, wanted tftypes.Value) bool {
+	for _, path := range s.rules.UnchangedPaths(ctx, s.changeFacts(object, wanted)) {
+		wanted = tfvalue.Copy(wanted, object, path)
+	}
 	return tfvalue.Covers(s.view(object), s.view(wanted))
 }
 

@@ -48,6 +48,10 @@ func (s *Server) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumir
 		if err != nil {
 			return nil, err
 		}
+		// A refresh makes Pulumi forget that the create failed, and with that the update which settles the record.
+		if guard.Unconfirmed(c.priorPrivate) && !guard.IsComparing(ctx) {
+			resp.Changes = pulumirpc.DiffResponse_DIFF_SOME
+		}
 		resp.DeleteBeforeReplace = len(resp.Replaces) > 0 && c.namedExplicitly(given)
 		return resp, nil
 	})

@@ -102,7 +102,7 @@ func (s *Server) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pul
 		if err != nil {
 			return nil, err
 		}
-		secretIn := []properties{inputs}
+		secretIn := []properties{inputs, c.retained(state, inputs)}
 		if c.failed() {
 			secretIn = append(secretIn, state) // Old values may still be there.
 		}
@@ -111,6 +111,17 @@ func (s *Server) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pul
 		}
 		return resp, err
 	})
+}
+
+// retained returns the part of a state that the upstream keeps because the inputs no longer set it.
+func (c *call) retained(state, inputs properties) properties {
+	kept := properties{}
+	for _, f := range c.entity.Object().Fields {
+		if key := resource.PropertyKey(f.Key); f.Computed && f.Input() && inputs[key].IsNull() {
+			kept[key] = state[key]
+		}
+	}
+	return kept
 }
 
 // Delete deletes a resource.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -243,4 +244,34 @@ func TestCancelReturnsWhatWasMade(t *testing.T) {
 	require.Error(t, err)
 	diagtest.Want(t, err.Error(), "BH2109")
 	assert.NoFileExists(t, l.path("w-b"))
+}
+
+// A refresh makes Pulumi forget that the create failed, so only the diff can ask for the update that settles it.
+func TestAnUnconfirmedRecordIsNeverUnchanged(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	inputs := Map{"displayName": "a"}
+	r := l.run(t).Make("Widget", "w", inputs)
+	r.Outputs["__meta"] = `{"bulkhead_unconfirmed":true,"schema_version":"1"}`
+	p := l.run(t)
+	diff, err := p.Plan(r, inputs)
+	require.NoError(t, err)
+	assert.Equal(t, pulumirpc.DiffResponse_DIFF_SOME, diff.Changes)
+
+	r, err = p.Write(r, inputs, Options{})
+	require.NoError(t, err)
+	diagtest.Want(t, p.Logged(), "BH2020")
+	diff, err = p.Plan(r, inputs)
+	require.NoError(t, err)
+	assert.Equal(t, pulumirpc.DiffResponse_DIFF_NONE, diff.Changes)
+}
+
+func TestASecretThatOutlivesItsInputStaysSecret(t *testing.T) {
+	t.Parallel()
+	p := newLab(t).run(t)
+	r := p.Make("Widget", "w", Map{"displayName": "a", "network": Map{"id": secret("n-1")}, "size": secret(4)})
+	r, err := p.Write(r, Map{"displayName": "a"}, Options{})
+	require.NoError(t, err)
+	assert.Equal(t, Map{"id": secret("n-1")}, r.Outputs["network"])
+	assert.Equal(t, 3.0, r.Outputs["size"], "the default has taken the secret's place")
 }

@@ -42,6 +42,16 @@ func TestAReportQuotesOnlyTheRuntime(t *testing.T) {
 	}
 }
 
+func TestAReportGivesTheCauseOfAKillOrAHang(t *testing.T) {
+	for kind, cause := range map[crash.Kind]string{crash.Killed: "signal 15 (terminated)", crash.Hang: "no answer within 5s"} {
+		path, err := (&crash.Error{Kind: kind, Cause: cause}).WriteReport(t.TempDir(), "create", "test_queue")
+		require.NoError(t, err)
+		report, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.Contains(t, string(report), cause)
+	}
+}
+
 func TestOnlyTheNewestReportsAreKept(t *testing.T) {
 	dir, death := t.TempDir(), recovered(writeToNilMap)
 	var paths []string

@@ -25,10 +25,10 @@ var valueFree = regexp.MustCompile(`^(panic: |fatal error: )?(runtime error: |in
 // WriteReport writes the stack into a new file in dir, which only its owner can read, and returns its path.
 //
 // There is no telling which values a user holds secret, so the report has none at all: no arguments, no output of
-// the provider, and a cause only where the runtime worded it.
+// the provider, and a cause only where the runtime or Bulkhead worded it.
 func (e *Error) WriteReport(dir, operation, typeName string) (string, error) {
 	cause, _, _ := strings.Cut(e.Cause, "\n")
-	if !valueFree.MatchString(cause) {
+	if e.Kind != Killed && e.Kind != Hang && !valueFree.MatchString(cause) {
 		cause = "withheld, as it may quote a value"
 	}
 	now := time.Now().UTC()

@@ -2,6 +2,8 @@ package guard
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -43,6 +45,12 @@ func (s *subject) plan(
 		sent.PriorState, sent.ProposedNewState, sent.Config = s.encode(shown), s.encode(proposed), s.encode(config)
 	}
 	resp, err := s.next.PlanResourceChange(ctx, &sent)
+	if err == nil && len(resp.RequiresReplace) > 0 && !prior.IsNull() && !proposed.IsFullyKnown() {
+		routes := s.rules.RoutePaths(ctx, s.changeFacts(prior, proposed))
+		if routes = replacing(routes, resp.RequiresReplace); len(routes) > 0 {
+			resp, err = s.planOnOldRoutes(ctx, sent, prior, routes)
+		}
+	}
 	if err != nil || diag.HasError(resp.Diagnostics) {
 		return resp, err
 	}
@@ -80,6 +88,46 @@ func (s *subject) plan(
 	}
 	resp.Diagnostics = append(ours, resp.Diagnostics...)
 	return resp, nil
+}
+
+// replacing returns those of the dotted paths that a plan gives as a reason to replace the object.
+func replacing(paths []string, reasons []*tftypes.AttributePath) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return !slices.ContainsFunc(reasons, func(reason *tftypes.AttributePath) bool {
+			dotted := ""
+			for _, step := range reason.Steps() {
+				if name, ok := step.(tftypes.AttributeName); ok {
+					dotted += string(name) + "."
+				}
+			}
+			return strings.HasPrefix(dotted, path+".")
+		})
+	})
+}
+
+// planOnOldRoutes plans with prior's values at the routes, and puts the proposed ones back into the result. Rerouting
+// cannot hide a route that is unknown, because an unknown value differs even from itself.
+func (s *subject) planOnOldRoutes(
+	ctx context.Context, req tfprotov6.PlanResourceChangeRequest, prior tftypes.Value, routes []string,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
+	values, err := s.decodeAll(req.PriorState, req.ProposedNewState, req.Config)
+	if err != nil {
+		return nil, err
+	}
+	with := func(dst, src tftypes.Value) *tfprotov6.DynamicValue {
+		for _, path := range routes {
+			dst = tfvalue.Copy(dst, src, path)
+		}
+		return s.encode(dst)
+	}
+	req.PriorState, req.ProposedNewState, req.Config = with(values[0], prior), with(values[1], prior), with(values[2], prior)
+	resp, err := s.next.PlanResourceChange(ctx, &req)
+	if err != nil || diag.HasError(resp.Diagnostics) {
+		return resp, err
+	}
+	planned, err := s.decode(resp.PlannedState)
+	resp.PlannedState = with(planned, values[1])
+	return resp, err
 }
 
 // replaces reports whether a plan replaces the object. Providers may list paths that have not changed.

@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/internal/diag/diagtest"
 	"github.com/pulumi-bulkhead/bulkhead/internal/guard"
 	"github.com/pulumi-bulkhead/bulkhead/internal/inproc"
+	"github.com/pulumi-bulkhead/bulkhead/internal/tfvalue"
 )
 
 var (
@@ -56,6 +57,21 @@ func TestOnlyAnotherClusterReplaces(t *testing.T) {
 			require.Equal(t, replaces, r.replaces, "%s = %s", attribute, value)
 		}
 	}
+}
+
+// Pulumi plans with unknown values to choose the dependents that it deletes before a replacement.
+func TestAnUnknownRouteBesideAChangeReplacesNothing(t *testing.T) {
+	r := newWorld(t).existing(nil)
+	plan := r.plan(t.Context(), inputs(object{"url": unknown, "size": 4}))
+	require.Empty(t, r.said)
+	require.Empty(t, plan.RequiresReplace)
+	planned, err := plan.PlannedState.Unmarshal(r.schema().ValueType())
+	require.NoError(t, err)
+	view := tfvalue.ViewOf(planned, r.schema().Block)
+	require.Equal(t, []any{"c1/q", tfvalue.Unknown{}, int64(4)}, []any{view["id"], view["url"], view["size"]})
+
+	r.plan(t.Context(), inputs(object{"url": unknown, "name": "other"}))
+	require.True(t, r.replaces)
 }
 
 func TestARouteThatDoesNotWorkIsNotSaved(t *testing.T) {

@@ -12,3 +12,4 @@ packages:
   - confluentcloud
   - kyuubi
   - azurebatch
+  - composer

@@ -6,6 +6,8 @@ go 1.25.8
 
 replace github.com/pulumi-bulkhead/bulkhead/sdk/go/azurebatch => ../sdk/go/azurebatch
 
+replace github.com/pulumi-bulkhead/bulkhead/sdk/go/composer => ../sdk/go/composer
+
 replace github.com/pulumi-bulkhead/bulkhead/sdk/go/confluentcloud => ../sdk/go/confluentcloud
 
 replace github.com/pulumi-bulkhead/bulkhead/sdk/go/kyuubi => ../sdk/go/kyuubi
@@ -13,6 +15,7 @@ replace github.com/pulumi-bulkhead/bulkhead/sdk/go/kyuubi => ../sdk/go/kyuubi
 require (
 	github.com/blang/semver v3.5.1+incompatible
 	github.com/pulumi-bulkhead/bulkhead/sdk/go/azurebatch v0.1.0
+	github.com/pulumi-bulkhead/bulkhead/sdk/go/composer v0.1.0
 	github.com/pulumi-bulkhead/bulkhead/sdk/go/confluentcloud v0.1.0
 	github.com/pulumi-bulkhead/bulkhead/sdk/go/kyuubi v0.1.0
 	github.com/pulumi/pulumi/sdk/v3 v3.246.0

@@ -4,6 +4,7 @@ package all
 import (
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages"
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/azurebatch"
+	"github.com/pulumi-bulkhead/bulkhead/internal/packages/composer"
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/confluentcloud"
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/kyuubi"
 )
@@ -14,6 +15,7 @@ func Packages() []packages.Package {
 		confluentcloud.Package(),
 		kyuubi.Package(),
 		azurebatch.Package(),
+		composer.Package(),
 	}
 }
 

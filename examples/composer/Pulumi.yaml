@@ -1,0 +1,3 @@
+name: airflow-packages
+description: A Cloud Composer environment whose Python packages are resources of their own
+runtime: nodejs

@@ -71,6 +71,7 @@ func TestSharedTofuHearsOfTheMissingEndpointAtPlan(t *testing.T) {
 	output := server.workspace(program).expect(1, "plan")
 	diagtest.Want(t, output, "BH1001", "`rest_endpoint`", "confluent_kafka_topic.orders")
 	assert.NotContains(t, output, "restEndpoint")
+	assert.Contains(t, output, "`bulkhead serve` does not see your")
 	assert.Empty(t, cloud.Requests(sandbox.Match{}))
 	server.stop()
 	assert.Contains(t, server.stderr.String(), "do not get KAFKA_API_KEY, KAFKA_API_SECRET, KAFKA_REST_ENDPOINT")

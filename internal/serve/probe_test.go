@@ -34,7 +34,7 @@ type sight struct {
 //	panic      panics, after it has set an id
 //	wait PATH  creates PATH.arrived, and waits for PATH; if it is cancelled first, it creates PATH.cancelled and fails
 //
-// Validation warns of the key that it can see, and the key "refused" is refused.
+// Validation warns of the key that it can see, and the keys "refused" and "advised" are refused.
 func probe() *schema.Provider {
 	var configured atomic.Int64
 	var lastKey atomic.Value
@@ -64,6 +64,9 @@ func probe() *schema.Provider {
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, sdkdiag.Diagnostics) {
 			if d.Get("key") == "refused" {
 				return nil, sdkdiag.Errorf("the probe does not like this one")
+			}
+			if d.Get("key") == "advised" {
+				return nil, sdkdiag.Errorf("set PROBE_KEY (PROBE_KEY), and not PROBE_IMPORT_TOO")
 			}
 			configured.Add(1)
 			lastKey.Store(d.Get("key"))

@@ -133,7 +133,9 @@ func (c *session) serve(ctx context.Context, call tfrpc.Call, plugin *reattach.C
 	if err != nil {
 		return nil, err
 	}
-	return call.Send(ctx, guarded)
+	resp, err := call.Send(ctx, guarded)
+	c.server.environment.noteUnseen(resp)
+	return resp, err
 }
 
 // forward is the upstream, as a guard here or in a plugin sees it.

@@ -3,6 +3,7 @@ package serve_test
 import (
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -173,4 +174,16 @@ func TestAPluginBringsTheVariablesThatItsUpstreamReads(t *testing.T) {
 		assert.Empty(t, second.look().Env["PROBE_UNKNOWN"])
 		assert.Empty(t, dial(t, server).configure("a").look().Env["PROBE_IMPORT"])
 	})
+}
+
+func TestAMessageThatNamesAVariableSaysWhetherItWouldBeSeen(t *testing.T) {
+	const note = "note: `bulkhead serve` does not see your PROBE_KEY\n"
+	o := builtin(t)
+	server := start(t, o)
+	assert.Equal(t, 1, strings.Count(dial(t, server).tryConfigure("advised").text, note))
+	assert.NotContains(t, attach(t, server.Providers()).tryConfigure("advised").text, "note:", "a plugin sends its own")
+
+	t.Setenv("PROBE_KEY", "the server's")
+	o.Pass = append(o.Pass, "PROBE_KEY")
+	assert.NotContains(t, dial(t, start(t, o)).tryConfigure("advised").text, "note:")
 }

@@ -42,7 +42,7 @@ everywhere:
 resources:
   kyuubi_release:
     own: true
-    auto_name: {attribute: name, max_length: 49}
+    auto_name: {attribute: name, max_length: 49, unique: [name, namespace]}
     rename: &groups
       kyuubi_conf.files_from: filesFrom
       hadoop_conf.files_from: filesFrom

@@ -33,6 +33,20 @@ func TestKyuubi(t *testing.T) {
 		t.Parallel()
 		kyuubiOwnSecret(t, cluster, helm)
 	})
+	t.Run("a move to a namespace that lacks an object", func(t *testing.T) {
+		t.Parallel()
+		from, to := cluster.NewNamespace(t), cluster.NewNamespace(t)
+		program := func(ns kubetest.Namespace) string {
+			return fmt.Sprintf(`resource(%q, "k", {name: "k", namespace: %q, chart: %s, wait: false,
+				hadoopConf: {filesFrom: [{configMap: {name: "site"}}]}})`, kyuubiRelease, ns.Name, pulumitest.JSON(kubetest.Chart(t)))
+		}
+		from.Put("configmaps", "site", map[string]string{"a": "1"})
+		s := pulumitest.New(t, pulumitest.Options{JS: program(from), Env: env})
+		s.Up()
+		s.SetProgram(program(to))
+		diagtest.Want(t, s.Fail("up").Output, "BH5204", "has no ConfigMap `site`")
+		assert.Equal(t, []string{"k"}, from.Names("statefulsets"), "nothing was changed")
+	})
 }
 
 func kyuubiExample(t *testing.T, ns kubetest.Namespace, s *pulumitest.Stack) {

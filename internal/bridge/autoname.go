@@ -57,8 +57,16 @@ func (c *call) autoName(ctx context.Context, req *pulumirpc.CheckRequest, inputs
 	return nil
 }
 
-// namedExplicitly reports whether checked inputs hold a name that the program chose. A replacement cannot then exist
-// beside the object that it replaces. Inputs with no __defaults do not say, and count as named automatically.
+// mustDeleteFirst reports whether a replacement, for the given properties, needs the name of the object that it replaces.
+func (c *call) mustDeleteFirst(checked properties, replaces []string) bool {
+	return len(replaces) > 0 && c.namedExplicitly(checked) && !slices.ContainsFunc(c.entity.AutoName.Unique, func(name string) bool {
+		f := c.entity.Object().ByName(name)
+		return f != nil && slices.Contains(replaces, f.Key)
+	})
+}
+
+// namedExplicitly reports whether checked inputs hold a name that the program chose. Inputs with no __defaults do not
+// say, and count as named automatically.
 func (c *call) namedExplicitly(checked properties) bool {
 	key, defaults := c.nameKey(), checked[defaultsKey]
 	_, named := checked[key]

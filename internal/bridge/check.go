@@ -52,7 +52,7 @@ func (s *Server) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumir
 		if guard.Unconfirmed(c.priorPrivate) && !guard.IsComparing(ctx) {
 			resp.Changes = pulumirpc.DiffResponse_DIFF_SOME
 		}
-		resp.DeleteBeforeReplace = len(resp.Replaces) > 0 && c.namedExplicitly(given)
+		resp.DeleteBeforeReplace = c.mustDeleteFirst(given, resp.Replaces)
 		return resp, nil
 	})
 }

@@ -64,6 +64,9 @@ type AutoName struct {
 	Identifier bool `yaml:"identifier"`
 	// MaxLength is 255 if it is left out.
 	MaxLength int `yaml:"max_length"`
+	// Unique lists the top-level attributes, the name among them, that together tell one object from another. Where one
+	// of them changes, the new object can exist beside the old.
+	Unique []string `yaml:"unique"`
 }
 
 // Patterns are paths, where "**" stands for any path and "**.name" for that name at any depth.

@@ -149,7 +149,7 @@ func Verify(s Source) error {
 			slices.Collect(maps.Keys(entry.Rename)), slices.Collect(maps.Keys(entry.Descriptions)),
 			slices.Collect(maps.Values(entry.FormerNames)))
 		if entry.AutoName != nil {
-			paths = append(paths, entry.AutoName.Attribute)
+			paths = append(append(paths, entry.AutoName.Attribute), entry.AutoName.Unique...)
 		}
 		blockType(schema.Block).Walk(func(path string, _ *Field, _ *Type) {
 			paths = slices.DeleteFunc(paths, func(pattern string) bool { return Patterns{pattern}.match(path) })

@@ -1,7 +1,24 @@
 # Rules for the kyuubi package. The checks of configuration files need local folders and the cluster, so they are in
 # internal/packages/kyuubi. See docs/patch-files.md.
 provider:
-  other_variables: [KUBE_TOKEN, KUBE_PASSWORD, KUBE_CLIENT_KEY_DATA]
+  other_variables: [KUBE_TOKEN, KUBE_PASSWORD, KUBE_CLIENT_KEY_DATA, KUBE_PROXY_URL]
+  # A shared server gets only the variables that are listed, and must reach the cluster that the layer has checked.
+  plain_variables:
+    - KUBE_CONFIG_PATH
+    - KUBE_CONFIG_PATHS
+    - KUBE_CTX
+    - KUBE_CTX_AUTH_INFO
+    - KUBE_CTX_CLUSTER
+    - KUBE_HOST
+    - KUBE_CLUSTER_CA_CERT_DATA
+    - KUBE_TLS_SERVER_NAME
+    - KUBE_INSECURE
+    - KUBE_CLIENT_CERT_DATA
+    - KUBE_USER
+    - HELM_DRIVER
+    - HELM_REPOSITORY_CONFIG_PATH
+    - HELM_REPOSITORY_CACHE
+    - HELM_REGISTRY_CONFIG_PATH
   secrets: [kubernetes.token, kubernetes.password, kubernetes.client_key, registries.password]
 
 resources:

@@ -275,6 +275,11 @@ func TestOnACluster(t *testing.T) {
 	isolate(t)
 	shared := release{cluster: kubetest.Start(t)}
 	shared.pipeline = open(t, object{"kubernetes": shared.connection()})
+	t.Run("through a shared server", func(t *testing.T) { // It sets variables, and so goes alone.
+		r := shared
+		r.t, r.Namespace = t, shared.cluster.NewNamespace(t)
+		throughASharedServer(t, &r)
+	})
 	for name, test := range map[string]func(*testing.T, *release){
 		"five groups":           fiveGroups,
 		"precedence":            precedence,

@@ -19,8 +19,9 @@ resources:
   google_composer_environment:
     isolated: true # Composer takes none of the provider's locks.
     id: >-
-      self.project in [null, ''] || self.region in [null, ''] ? '' :
-      'projects/' + self.project + '/locations/' + self.region + '/environments/' + self.name
+      cel.bind(project, self.project != null && self.project != '' ? self.project : provider.project,
+      cel.bind(region, self.region != null && self.region != '' ? self.region : provider.region,
+        project == '' || region == '' ? '' : 'projects/' + project + '/locations/' + region + '/environments/' + self.name))
     reread_failed_create: true
   composer_extra_packages:
     reread_failed_create: true

@@ -43,6 +43,27 @@ func TestCreateAndLookUp(t *testing.T) {
 	assert.NotRegexp(t, `BH\d{4}`, f.Logged())
 }
 
+func TestBlocksThatAreOfferedAsSingleValues(t *testing.T) {
+	f := start(t)
+	inputs := with(pool("p", nil), object{
+		"mounts": []any{object{"cifsMount": object{"userName": "u", "password": "share-password", "source": "//host/share", "relativeMountPath": "share"}}},
+		"userAccounts": []any{object{
+			"name": "worker", "password": "user-password", "elevationLevel": "NonAdmin", "linuxUserConfiguration": object{"uid": 7, "gid": 8},
+		}},
+		"taskSchedulingPolicy": object{"nodeFillType": "Pack"},
+		"startTask":            startTask(nil),
+	})
+	r := f.create(inputs)
+	for _, sent := range []string{"share-password", "user-password", `"uid":7`, `"nodeFillType":"Pack"`} {
+		assert.Contains(t, asJSON(t, f.azure.Pool("p")), sent)
+	}
+	assert.Equal(t, "same", f.step(f.refresh(r), inputs))
+
+	found, err := f.LookUp("getPool", object{"name": "p", "resourceGroupName": "jobs", "accountName": "render"})
+	require.NoError(t, err)
+	assert.Equal(t, "Pool", batchtest.At(found, "startTask.userIdentity.autoUser")["scope"])
+}
+
 func TestOrderNeverReplaces(t *testing.T) {
 	f := start(t)
 	inputs := pool("p", containers(twoIn, quay, ghcr, acr))

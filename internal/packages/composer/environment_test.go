@@ -1,6 +1,7 @@
 package composer_test
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -36,6 +37,20 @@ func TestAClashNeverCostsTheEnvironment(t *testing.T) {
 	assert.Equal(t, f.google.Packages("etl"), stored(r))
 	assert.Equal(t, "same", f.step(r, mended))
 	assert.Equal(t, []string{"create", "patch", "patch", "patch"}, f.writes())
+}
+
+// Upstream gives no id here. The one that follows from the inputs and the provider's settings finds the environment.
+func TestAFailedCreateThatTookEffectIsPointedOut(t *testing.T) {
+	f := start(t)
+	f.once("POST", "/environments", func(w http.ResponseWriter) bool {
+		f.google.Seed("etl", nil)
+		composertest.Refuse(w, http.StatusBadRequest, "INVALID_ARGUMENT", "refused, yet created")
+		return true
+	})
+	r, text := f.fail(f.absent("Environment"), object{"name": "etl"}, bridgetest.Options{})
+	diagtest.Want(t, text, "BH2010", "refused, yet created")
+	assert.Empty(t, r.ID)
+	diagtest.Want(t, f.Logged(), "BH2024", "pulumi import", composertest.Name("etl"))
 }
 
 func TestAnEnvironmentWithNoPackagesLeavesOthersAlone(t *testing.T) {

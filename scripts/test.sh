@@ -4,6 +4,8 @@ source "$(dirname "$0")/lib.sh"
 
 # These packages are concurrent and do not import Pulumi, which would take minutes to compile again for the detector.
 concurrent='/internal/(worker|guard|serve|install|sandbox|upstream/confluent)(/|$)'
+# These tests in them count memory or sweep inputs. The detector adds nothing to them but many minutes.
+long='^(TestMemoryAndOpenFilesStayFlat|TestEveryFieldMayBeNullOrMissing)$'
 
 # Tests note here each diagnostic code that they trigger.
 BULKHEAD_TEST_LEDGER=$(mktemp -d)
@@ -23,7 +25,10 @@ status=0
 
 # shellcheck disable=SC2086
 if have "$(go env CC)"; then
-	CGO_ENABLED=1 slow "Testing the concurrent packages with the race detector" go test -race "${flags[@]}" $raced || status=$?
+	CGO_ENABLED=1 slow "Testing the concurrent packages with the race detector" \
+		go test -race "${flags[@]}" -skip "$long" $raced || status=$?
+	slow "Running their long tests without it" \
+		go test "${flags[@]}" -run "$long" ./internal/serve ./internal/upstream/confluent || status=$?
 else
 	lacking "the race detector needs a C compiler"
 	plain=$all

@@ -133,7 +133,7 @@ func TestProcessesInstallSideBySide(t *testing.T) {
 	const processes = 6
 	registry := offered(t)
 	asked := make(chan struct{}, processes)
-	registry.Intercept = func(_ http.ResponseWriter, r *http.Request) bool {
+	registry.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
 		switch r.URL.Path {
 		case "/signature":
 			asked <- struct{}{}
@@ -146,7 +146,7 @@ func TestProcessesInstallSideBySide(t *testing.T) {
 			}
 		}
 		return false
-	}
+	})
 
 	outputs := map[*exec.Cmd]*bytes.Buffer{}
 	for range processes {
@@ -164,7 +164,7 @@ func TestProcessesInstallSideBySide(t *testing.T) {
 func hangOnce(registry *installtest.Registry) <-chan struct{} {
 	halfway, first := make(chan struct{}), make(chan struct{}, 1)
 	first <- struct{}{}
-	registry.Intercept = func(w http.ResponseWriter, r *http.Request) bool {
+	registry.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 		if r.URL.Path != "/archive" {
 			return false
 		}
@@ -177,7 +177,7 @@ func hangOnce(registry *installtest.Registry) <-chan struct{} {
 		close(halfway)
 		<-r.Context().Done()
 		return true
-	}
+	})
 	return halfway
 }
 

@@ -125,7 +125,7 @@ func TestUnsignedPackageFromOpenTofusRegistryIsRefused(t *testing.T) {
 func TestRedirectOutOfTLSIsRefused(t *testing.T) {
 	installtest.Isolate(t)
 	r := installtest.NewRegistry(t, pin, archive(t))
-	r.Intercept = answer("/sums", http.RedirectHandler("http://files.example/sums?token=hunter2", http.StatusFound).ServeHTTP)
+	r.Intercept(answer("/sums", http.RedirectHandler("http://files.example/sums?token=hunter2", http.StatusFound).ServeHTTP))
 	dialled := impersonate(t, r)
 	t.Setenv("BULKHEAD_REGISTRY", "registry.example")
 
@@ -154,7 +154,7 @@ func TestPackagesThatCannotBeHad(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := offered(t)
 			r.Meta["download_url"] = "/archive?token=hunter2"
-			r.Intercept = answer(c.path, c.handler)
+			r.Intercept(answer(c.path, c.handler))
 
 			err := ensureError(t, install.Options{})
 			diagtest.Want(t, err.Error(), "BH3011", c.want, "bulkhead upstream install widget", "BULKHEAD_UPSTREAM_WIDGET")
@@ -182,14 +182,14 @@ func TestStalledDownloadEnds(t *testing.T) {
 
 func TestBusyServerIsAskedAgain(t *testing.T) {
 	var failed atomic.Bool
-	offered(t).Intercept = func(w http.ResponseWriter, r *http.Request) bool {
+	offered(t).Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 		if r.URL.Path != "/archive" || failed.Swap(true) {
 			return false
 		}
 		w.Header().Set("Retry-After", "86400")
 		w.WriteHeader(http.StatusTooManyRequests)
 		return true
-	}
+	})
 	require.Equal(t, sum(content), mustEnsure(t, install.Options{}).SHA256)
 }
 

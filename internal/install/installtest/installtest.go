@@ -110,13 +110,15 @@ type Registry struct {
 	Meta map[string]any
 	// A nil file is not found.
 	Archive, Sums, Signature []byte
-	// Intercept sees each request first, and reports whether it has answered. The archive is at /archive.
-	Intercept func(http.ResponseWriter, *http.Request) bool
 
 	Requests, Downloads atomic.Int32
 
-	metaPath string
+	metaPath  string
+	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 }
+
+// Intercept shows each request to f first, which reports whether it has answered. The archive is at /archive.
+func (r *Registry) Intercept(f func(http.ResponseWriter, *http.Request) bool) { r.intercept.Store(&f) }
 
 // NewRegistry returns a registry that offers the archive as the release.
 func NewRegistry(t testing.TB, pin upstream.Pin, archive []byte) *Registry {
@@ -146,7 +148,7 @@ func (r *Registry) Start(t testing.TB) *httptest.Server {
 
 func (r *Registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	r.Requests.Add(1)
-	if r.Intercept != nil && r.Intercept(w, request) {
+	if f := r.intercept.Load(); f != nil && (*f)(w, request) {
 		return
 	}
 	var body []byte

@@ -80,7 +80,7 @@ resources:
   azurerm_batch_pool:
     name: Pool
     description: A pool of compute nodes in an Azure Batch account.
-    auto_name: {attribute: name, max_length: 64}
+    auto_name: {attribute: name, max_length: 64, unique: [name, account_name, resource_group_name]}
     required: [container_configuration.container_registries.registry_server]
     computed: [task_scheduling_policy]
     descriptions:

@@ -121,6 +121,19 @@ resources:
         refuse: prior.start_task != null && self.start_task == null
         path: start_task
         headline: "{{start_task}} cannot be removed in place"
+      # Upstream leaves an empty list out of its request, and Azure then keeps what it has.
+      - name: mount-removal-never-sent
+        <<: *never-sent
+        on: [update]
+        refuse: size(prior.mount) > 0 && size(self.mount) == 0
+        path: mount
+        headline: "the last of {{mount}} cannot be removed in place"
+      - name: user-removal-never-sent
+        <<: *never-sent
+        on: [update]
+        refuse: size(prior.user_accounts) > 0 && size(self.user_accounts) == 0
+        path: user_accounts
+        headline: "the last of {{user_accounts}} cannot be removed in place"
 
       - name: one-scale
         refuse: (self.fixed_scale == null) == (self.auto_scale == null)

@@ -192,6 +192,8 @@ func TestChangesThatAreNeverSent(t *testing.T) {
 		{"extensions", nil, []any{extension}},
 		{"extensions", []any{extension}, []any{with(extension, object{"settingsJson": `{"a": 3}`})}},
 		{"startTask", startTask(nil), nil},
+		{"mounts", []any{object{"nfsMount": object{"source": "host:/data", "relativeMountPath": "data"}}}, nil},
+		{"userAccounts", []any{object{"name": "admin", "password": "admin-password", "elevationLevel": "Admin"}}, nil},
 	}
 	f := start(t)
 	t.Setenv("BULKHEAD_DISABLE", "BH5103")
@@ -236,4 +238,16 @@ func TestMistakesAreRefusedAtPreview(t *testing.T) {
 	}
 	assert.Empty(t, f.azure.TakeWrites())
 	assert.NotRegexp(t, `BH\d{4}`, f.Logged())
+}
+
+func TestAPoolIsDeletedFirstOnlyToFreeItsName(t *testing.T) {
+	f := start(t)
+	inputs := pool("p", nil)
+	r := f.create(inputs)
+	for property, deleteFirst := range map[string]bool{"vmSize": true, "name": false, "accountName": false, "resourceGroupName": false} {
+		diff, err := f.Plan(r, with(inputs, object{property: "another"}))
+		require.NoError(t, err)
+		require.Contains(t, diff.GetReplaces(), property)
+		assert.Equal(t, deleteFirst, diff.GetDeleteBeforeReplace(), property)
+	}
 }

@@ -13,6 +13,16 @@ provider:
     iam_credentials_custom_endpoint: GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT
   # These fill no setting: upstream refuses a token together with credentials, unless a variable gives it.
   other_variables: [GOOGLE_OAUTH_ACCESS_TOKEN, GOOGLE_CREDENTIALS, GOOGLE_CLOUD_KEYFILE_JSON, GCLOUD_KEYFILE_JSON]
+  # A shared server gets only the variables that are listed, and must sign in as ExtraPackages does.
+  plain_variables:
+    - GOOGLE_APPLICATION_CREDENTIALS
+    - GOOGLE_CLOUD_PROJECT
+    - GCLOUD_PROJECT
+    - CLOUDSDK_CORE_PROJECT
+    - GCLOUD_REGION
+    - CLOUDSDK_COMPUTE_REGION
+    - GCLOUD_ZONE
+    - CLOUDSDK_COMPUTE_ZONE
   secrets: [access_token, credentials]
 
 resources:

@@ -62,7 +62,7 @@ func newLayer(next tfprotov6.ProviderServer) (tfprotov6.ProviderServer, error) {
 func (p *provider) configure(ctx context.Context, x *layer.Exchange) {
 	s := settings{x.View(x.Config), os.Getenv}
 	p.session.Store(&session{
-		project: s.text("project", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT"),
+		project: s.project(),
 		region:  s.region(),
 		client:  sync.OnceValues(func() (*cloud.Client, error) { return cloud.New(s.forCloud()) }),
 	})

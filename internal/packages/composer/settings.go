@@ -30,6 +30,10 @@ func (s settings) duration(name string) time.Duration {
 	return d
 }
 
+func (s settings) project() string {
+	return s.text("project", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT")
+}
+
 func (s settings) region() string {
 	zone := s.text("zone", "GCLOUD_ZONE", "CLOUDSDK_COMPUTE_ZONE")
 	return cmp.Or(s.text("region", "GCLOUD_REGION", "CLOUDSDK_COMPUTE_REGION"), zone[:max(0, strings.LastIndex(zone, "-"))])

@@ -4,10 +4,24 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/composer/cloud"
 	"github.com/pulumi-bulkhead/bulkhead/internal/tfvalue"
 )
+
+// With a variable left behind, a shared server would make the environment as another account, or in another project,
+// than the one in which ExtraPackages looks for it.
+func TestEachVariableTravelsToASharedServer(t *testing.T) {
+	read := []string{"GOOGLE_APPLICATION_CREDENTIALS"} // Google's library reads this one.
+	s := settings{nil, func(name string) string { read = append(read, name); return "" }}
+	s.project()
+	s.region()
+	s.forCloud()
+	rules, err := Package().Rules()
+	require.NoError(t, err)
+	assert.Subset(t, rules.Variables(), read)
+}
 
 func TestSettingsOverrideVariables(t *testing.T) {
 	variables := map[string]string{"GOOGLE_OAUTH_ACCESS_TOKEN": "token", "GCLOUD_KEYFILE_JSON": "key.json", "CLOUDSDK_COMPUTE_ZONE": "us-east1-b"}

@@ -21,7 +21,8 @@ import (
 const (
 	extraType = "composer_extra_packages"
 	// An id is the environment's full name, this, and the owner: a random word that marks its lines in pip.conf.
-	idSeparator = "/extraPackages/"
+	idSeparator  = "/extraPackages/"
+	ownerLetters = "abcdefghijklmnopqrstuvwxyz0123456789"
 )
 
 var fullName = sync.OnceValue(func() *regexp.Regexp {
@@ -94,7 +95,7 @@ func (p *provider) open(data *schema.ResourceData, id string) (*extra, error) {
 		e.id = newID(e.environment)
 	}
 	e.environment, e.owner, _ = strings.Cut(e.id, idSeparator)
-	if !fullName().MatchString(e.environment) || e.owner == "" {
+	if !fullName().MatchString(e.environment) || e.owner == "" || strings.Trim(e.owner, ownerLetters) != "" {
 		return nil, badImport(id)
 	}
 	e.api, err = e.client()

@@ -35,13 +35,20 @@ func (e *extra) write(ctx context.Context) error {
 	defer done()
 	stored, wanted := e.packages()
 	e.claims.set(e.environment, e.id, wanted.Names())
+	indexes := tfvalue.Strings(e.data.Get("extra_index_urls"))
 
 	err = e.api.ChangePackages(ctx, e.environment, func(now cloud.Environment) (pip.Packages, error) {
 		if err := foreign(now, stored, wanted); err != nil {
 			return nil, err
 		}
+		// A create that cannot even read the file records nothing: its indexes could never be shown to be gone.
+		if e.data.Id() == "" && len(indexes) > 0 {
+			if _, err := e.api.ReadObject(ctx, now.Bucket, pipConf); err != nil {
+				return nil, pipConfUnreachable(now.Bucket, err)
+			}
+		}
 		e.data.SetId(e.id)
-		err := errors.Join(e.data.Set("bucket", now.Bucket), e.setIndexes(ctx, tfvalue.Strings(e.data.Get("extra_index_urls"))))
+		err := errors.Join(e.data.Set("bucket", now.Bucket), e.setIndexes(ctx, indexes))
 		return now.Packages.With(wanted.Canonical(), e.claims.unclaimed(e.environment, stored.Names())), err
 	})
 	return e.orMissing(err)

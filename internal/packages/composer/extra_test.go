@@ -203,7 +203,10 @@ func TestImport(t *testing.T) {
 	r := f.refresh(resource{URN: urn, ID: id + ":A-B,c"})
 	assert.Equal(t, "same", f.step(r, r.Inputs))
 	assert.Equal(t, "same", f.step(r, extras(object{"a-b": "==1", "c": ""})))
-	for bad, phrase := range map[string]string{"etl": "not an id", id + ":absent": `"absent" cannot be imported`} {
+	for bad, phrase := range map[string]string{
+		"etl": "not an id", id + ":absent": `"absent" cannot be imported`,
+		id + "/extraPackages/owner\nindex-url = x": "not an id", // The owner is written to pip.conf.
+	} {
 		_, err := f.Refresh(resource{URN: urn, ID: bad})
 		require.Error(t, err)
 		diagtest.Want(t, err.Error(), "BH5003", phrase)
@@ -252,6 +255,11 @@ func TestOnlyIndexesNeedTheBucket(t *testing.T) {
 	diagtest.Want(t, text, "BH5014", "gs://"+composertest.Bucket("etl")+"/config/pip/pip.conf", "no access to objects")
 	assert.Equal(t, installed{"a": ""}, stored(r))
 	assert.Equal(t, []string{"patch"}, f.writes())
+
+	// A record with indexes could be neither refreshed, nor rid of them, nor deleted.
+	r, text = f.fail(f.absent("ExtraPackages"), extras(object{"c": ""}, index), bridgetest.Options{})
+	diagtest.Want(t, text, "BH5014")
+	assert.Empty(t, r.ID)
 }
 
 func TestMistakesAreRefusedAtPreview(t *testing.T) {

@@ -915,7 +915,7 @@ resources:
         warning: true
         code: BH1142
         headline: the change of {{it}} will have no effect
-        why: the provider reports success and sends nothing, so the cluster keeps its key
+        why: the cluster keeps its key; Confluent's binary reports success and sends nothing, and the built-in engine refuses
         help: put the old value back; another key takes a new cluster
       - name: cluster-tier-move
         on: [update]

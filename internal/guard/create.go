@@ -102,7 +102,8 @@ func (c *creation) recover(ctx context.Context, ds []*tfprotov6.Diagnostic, err 
 	}
 	switch found := c.await(ctx); {
 	case found.absent():
-		return c.keepPrior(c.failure(ctx, ds, err, "the object does not exist, so nothing was saved"))
+		return c.keepPrior(c.failure(ctx, ds, err, "the object was not found afterwards, so nothing was saved; "+
+			"should it appear later, adopt it with\n"+diag.Spelling(ctx).Import(c.name, idOf(c.record))))
 	case found.unreadable():
 		return c.keep(sighting{state: c.record, private: withMark(nil)}, c.failure(ctx, ds, err,
 			"the object could not be read, so it is in the state as unconfirmed: the next run adopts or creates it"))

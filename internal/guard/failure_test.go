@@ -103,7 +103,7 @@ func TestACreateThatDies(t *testing.T) {
 		sent, kept     bool
 		says           string
 	}{
-		"absent afterwards": {says: "does not exist"},
+		"absent afterwards": {says: "should it appear later, adopt it with"},
 		"matching":          {sent: true, kept: true, says: "failed create"},
 		"differing":         {during: func(w *world) { w.put("c1/q", 12) }, says: "differs from the inputs"},
 		"there before":      {before: func(w *world) { w.put("c1/q", 3) }, says: "terraform import test_queue.<name> 'c1/q'"},

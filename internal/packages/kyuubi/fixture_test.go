@@ -19,6 +19,7 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages"
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/kyuubi"
 	"github.com/pulumi-bulkhead/bulkhead/internal/packages/kyuubi/kubetest"
+	"github.com/pulumi-bulkhead/bulkhead/internal/pulumitest"
 	"github.com/pulumi-bulkhead/bulkhead/internal/testenv"
 	"github.com/pulumi-bulkhead/bulkhead/internal/tfvalue"
 )
@@ -42,6 +43,10 @@ func isolate(t *testing.T) {
 		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "KUBE") || strings.HasPrefix(name, "HELM_") {
 			t.Setenv(name, "")
 		}
+	}
+	proxy := pulumitest.DeadEnd(t)
+	for name, value := range map[string]string{"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "", "no_proxy": ""} {
+		t.Setenv(name, value)
 	}
 	t.Setenv("TF_REATTACH_PROVIDERS", "")
 	t.Setenv("BULKHEAD_UPSTREAM_HELM", binary)

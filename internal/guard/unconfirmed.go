@@ -50,7 +50,7 @@ func (w *write) confirm(ctx context.Context) *applyResponse {
 	if state, err := w.decode(resp.NewState); err != nil || state.IsNull() {
 		return w.keepPrior(resp.Diagnostics) // An update cannot end with no state.
 	}
-	resp.UnsafeToUseLegacyTypeSystem = true
+	resp.UnsafeToUseLegacyTypeSystem = true //nolint:staticcheck // A create answers a plan that was made for an update.
 	return resp
 }
 

@@ -1,4 +1,4 @@
-# Run by `make dist`. On a tag that matches internal/version, `goreleaser release --clean` publishes the same files.
+# Run by `make dist`. On a tag that matches provider/internal/version, `goreleaser release --clean` publishes the same files.
 version: 2
 project_name: bulkhead
 
@@ -13,7 +13,7 @@ builds:
     # scripts/dist.sh rewrites the next two lines for a build of this machine's platform alone.
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/pulumi-bulkhead/bulkhead/internal/version.Version={{ .Version }}"]
+    ldflags: ["-s -w -X github.com/pulumi-bulkhead/bulkhead/provider/internal/version.Version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     hooks:
       # Every plugin is this binary under another name, so it is linked once and archived several times.

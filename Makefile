@@ -45,7 +45,7 @@ cross: ## check that the product compiles for macOS and Windows
 
 bench: build ## the benchmarks (ARGS="..." is passed on)
 	@scripts/tools.sh pulumi nodejs
-	@PATH="$(CURDIR)/bin:$(CURDIR)/.tools/bin:$$PATH" go run ./internal/cmd/bench $(ARGS)
+	@PATH="$(CURDIR)/bin:$(CURDIR)/.tools/bin:$$PATH" go run ./provider/cmd/bench $(ARGS)
 
 clean: ## remove what was built, but keep .tools
 	rm -rf bin dist node_modules .venv

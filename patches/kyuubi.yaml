@@ -1,5 +1,5 @@
 # Rules for the kyuubi package. The checks of configuration files need local folders and the cluster, so they are in
-# internal/packages/kyuubi. See docs/patch-files.md.
+# provider/internal/packages/kyuubi. See docs/patch-files.md.
 provider:
   other_variables: [KUBE_TOKEN, KUBE_PASSWORD, KUBE_CLIENT_KEY_DATA, KUBE_PROXY_URL]
   # A shared server gets only the variables that are listed, and must reach the cluster that the layer has checked.

@@ -20,11 +20,11 @@ product)
 	done
 	;;
 test-binaries)
-	for dir in internal/cmd/terraform-provider-*/; do
+	for dir in provider/cmd/terraform-provider-*/; do
 		link "$(basename "$dir")" "./$dir"
 	done
 	;;
-sdkgen) link sdkgen ./internal/cmd/sdkgen ;;
+sdkgen) link sdkgen ./provider/cmd/sdkgen ;;
 cross)
 	for target in darwin/arm64 windows/amd64; do
 		GOOS=${target%/*} GOARCH=${target#*/} slow "Compiling for $target (minutes the first time)" \

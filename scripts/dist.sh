@@ -24,7 +24,7 @@ release_host() {
 
 pack_sdks() {
 	local package
-	[ "$1" = "$(version)" ] || die "this release is $1, but internal/version and the SDKs say $(version)"
+	[ "$1" = "$(version)" ] || die "this release is $1, but provider/internal/version and the SDKs say $(version)"
 	scripts/tools.sh nodejs python
 	rm -rf "$packed"
 	mkdir -p "$packed"

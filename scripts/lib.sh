@@ -36,7 +36,7 @@ lacking() {
 packages() { awk '/^[a-z]/ { listed = /^packages:/ } listed && $1 == "-" { print $2 }' .ci-mgmt.yaml; }
 
 # version prints the version of the product and its SDKs.
-version() { sed -n 's/^var Version = "\(.*\)"$/\1/p' internal/version/version.go; }
+version() { sed -n 's/^var Version = "\(.*\)"$/\1/p' provider/internal/version/version.go; }
 
 # digest PATH... sums up the names and contents of all files under the paths.
 digest() { find "$@" -type f ! -name '*.pyc' -exec cksum {} + | LC_ALL=C sort | cksum; }

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/lib.sh"
 
 # These packages are concurrent and do not import Pulumi, which would take minutes to compile again for the detector.
-concurrent='/internal/(worker|guard|serve|install|sandbox|upstream/confluent)(/|$)'
+concurrent='/provider/internal/(guard|serve|runner/(worker|install)|packages/confluentcloud/(builtin|sandbox))(/|$)'
 # These tests in them count memory or sweep inputs. The detector adds nothing to them but many minutes.
 long='^(TestMemoryAndOpenFilesStayFlat|TestEveryFieldMayBeNullOrMissing)$'
 
@@ -28,7 +28,7 @@ if have "$(go env CC)"; then
 	CGO_ENABLED=1 slow "Testing the concurrent packages with the race detector" \
 		go test -race "${flags[@]}" -skip "$long" $raced || status=$?
 	slow "Running their long tests without it" \
-		go test "${flags[@]}" -run "$long" ./internal/serve ./internal/upstream/confluent || status=$?
+		go test "${flags[@]}" -run "$long" ./provider/internal/serve ./provider/internal/packages/confluentcloud/builtin || status=$?
 else
 	lacking "the race detector needs a C compiler"
 	plain=$all
@@ -38,4 +38,4 @@ slow "Testing the other packages, and the examples through the pulumi CLI" go te
 [ $status -eq 0 ] || die "tests failed"
 
 say "Checking that every diagnostic code was triggered"
-BULKHEAD_TEST_LEDGER_COMPLETE=1 go test "${flags[@]}" ./internal/diag -run TestEveryCode
+BULKHEAD_TEST_LEDGER_COMPLETE=1 go test "${flags[@]}" ./provider/internal/diag -run TestEveryCode

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/pulumi-bulkhead/bulkhead/internal/bridge"
-	"github.com/pulumi-bulkhead/bulkhead/internal/cli"
-	"github.com/pulumi-bulkhead/bulkhead/internal/packages/all"
-	"github.com/pulumi-bulkhead/bulkhead/internal/version"
-	"github.com/pulumi-bulkhead/bulkhead/internal/warmup"
+	"github.com/pulumi-bulkhead/bulkhead/provider/cmd/bulkhead/warmup"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/bridge"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/cli"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/all"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/version"
 )
 
 func main() {

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud/sandbox"
+)
+
+const upACLs = 200
+
+// upCase is one row of the benchmark.
+type upCase struct {
+	contender
+	// delay is how long the sandbox's reads miss a new ACL.
+	delay time.Duration
+	runs  []cost
+}
+
+func benchUp(ctx context.Context, b *bench) (table, error) {
+	contenders, err := b.contenders()
+	if err != nil {
+		return nil, err
+	}
+	var cases []*upCase
+	for _, c := range contenders {
+		cases = append(cases, &upCase{contender: c})
+		if c.key == "builtin" {
+			cases = append(cases, &upCase{contender: c, delay: 2 * time.Second})
+		}
+	}
+	for range b.runs {
+		// Those that sleep come last, and spend their four minutes at the same time.
+		sleepers, ctx := errgroup.WithContext(ctx)
+		for _, one := range cases {
+			if one.sleeps() {
+				sleepers.Go(func() error { return one.run(ctx, b) })
+			} else if err := one.run(ctx, b); err != nil {
+				return nil, err
+			}
+		}
+		if err := sleepers.Wait(); err != nil {
+			return nil, err
+		}
+	}
+	t := table{append([]string{"Plugin", "Visibility delay"}, costHeading...)}
+	for _, one := range cases {
+		t = append(t, append([]string{one.title, fmt.Sprintf("%.0f s", one.delay.Seconds())}, costCells(one.runs)...))
+	}
+	return t, nil
+}
+
+func (u *upCase) run(ctx context.Context, b *bench) error {
+	return b.withStack(ctx, upACLs, sandbox.Faults{VisibilityDelay: u.delay}, func(s *stack) error {
+		result, err := s.run(ctx, u.contender, "created", "up", "--yes", "--skip-preview")
+		if err != nil {
+			return err
+		}
+		if made := len(s.cloud.State().ACLs); made != upACLs && u.key != "floor" {
+			return fmt.Errorf("%s: the sandbox has %d ACLs, not %d", u.key, made, upACLs)
+		}
+		u.runs = append(u.runs, result)
+		return nil
+	})
+}

@@ -1,0 +1,168 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	pulumidiag "github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil/rpcerror"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/codes"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/crash"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/redact"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/mapping"
+)
+
+// call is one Pulumi request on its way through the bridge. It belongs to one goroutine.
+type call struct {
+	server    *Server
+	operation string
+	urn       resource.URN
+	token     string // Of the resource or function; empty for the provider itself.
+	engine    *engine
+	entity    *mapping.Entity
+
+	// values holds the request's properties, whose secrets no message may show.
+	values      []properties
+	diagnostics []*tfprotov6.Diagnostic
+	// partial is what a failed write leaves in the state, if anything.
+	partial *pulumirpc.ErrorResourceInitFailed
+
+	// checkedBefore is set where the inputs may come from the state. Another provider, or a newer one, may have
+	// accepted them, so a property that this one lacks is passed over.
+	checkedBefore bool
+
+	timeout time.Duration // The program's customTimeouts for this write, or zero.
+	exchange
+}
+
+type callKey struct{}
+
+// errReported stops the bridge, or a handler, when the reason is already among the call's diagnostics.
+var errReported = errors.New("see the diagnostics")
+
+// newCall begins a call about the provider itself.
+func (s *Server) newCall(operation, urn string) *call {
+	return &call{server: s, operation: operation, urn: resource.URN(urn)}
+}
+
+// resourceCall begins a call about a resource.
+func (s *Server) resourceCall(operation, urn string) *call {
+	c := s.newCall(operation, urn)
+	if c.token = urn; c.urn.IsValid() {
+		c.token = string(c.urn.Type())
+	}
+	return c
+}
+
+// answer gives every request the same treatment. It starts the upstream, finds the type, runs the handler with its
+// panics contained, logs the warnings, and turns the errors into the response or the error that Pulumi expects.
+func answer[Resp any](ctx context.Context, c *call, handler func(context.Context, *call) (*Resp, error)) (*Resp, error) {
+	var resp *Resp
+	ctx = diag.WithSpeller(context.WithValue(ctx, callKey{}, c), speller{c})
+	c.contain(ctx, func() (err error) {
+		if err = c.resolve(); err == nil {
+			resp, err = handler(ctx, c)
+		}
+		return err
+	})
+
+	reasons := c.render()
+	if len(reasons) == 0 {
+		return resp, nil
+	}
+	refusal := new(Resp)
+	if check, ok := any(refusal).(*pulumirpc.CheckResponse); ok {
+		for _, reason := range reasons {
+			// With a Property, Pulumi would print that property's value.
+			check.Failures = append(check.Failures, &pulumirpc.CheckFailure{Reason: reason})
+		}
+		return refusal, nil
+	}
+	err := rpcerror.New(codes.Unknown, strings.Join(reasons, "\n"))
+	if c.partial != nil {
+		c.partial.Reasons = reasons
+		err = rpcerror.WithDetails(err, c.partial)
+	}
+	return nil, err
+}
+
+// contain runs a step, and adds its error or its panic to the diagnostics.
+func (c *call) contain(ctx context.Context, step func() error) {
+	defer func() {
+		if value := recover(); value != nil {
+			typeName := ""
+			if c.entity != nil {
+				typeName = c.entity.TypeName
+			}
+			c.report(guard.Crashed(ctx, c.operation, typeName, crash.Recovered(value)))
+		}
+	}()
+	var coded diag.Diagnostic
+	switch err := step(); {
+	case err == nil, errors.Is(err, errReported):
+	case errors.As(err, &coded):
+		c.report(coded)
+	default:
+		c.report(untranslatable(c.operation, err))
+	}
+}
+
+func (c *call) resolve() (err error) {
+	if c.engine, err = c.server.start(); err != nil {
+		return err
+	}
+	m := c.engine.mapping
+	if c.token == "" {
+		c.entity = m.Settings
+		return nil
+	}
+	offered := m.Resources
+	if c.urn == "" {
+		offered = m.Functions
+	}
+	entity := offered[c.token]
+	switch {
+	case entity == nil:
+		return notOffered(c.server.pkg.Name, c.token, offered)
+	case entity.Schema == nil:
+		return engineLacks(entity, c.engine.pipeline.Choice)
+	}
+	c.entity = entity
+	c.engine.introduce[entity]()
+	return nil
+}
+
+func (c *call) report(d diag.Diagnostic) { c.diagnostics = append(c.diagnostics, d.Proto()) }
+
+func (c *call) failed() bool { return diag.HasError(c.diagnostics) }
+
+// render logs the warnings and returns the errors.
+func (c *call) render() (reasons []string) {
+	if len(c.diagnostics) == 0 {
+		return nil
+	}
+	if settings := c.server.settings.Load(); settings != nil {
+		c.values = append(c.values, *settings)
+	}
+	secrets := secretTexts(c.values)
+	for _, d := range c.diagnostics {
+		// The code is ours, and no secret's doing.
+		code := string(diag.CodeOf(d))
+		text := code + redact.Text(strings.TrimPrefix(c.text(d), code), secrets)
+		if !diag.IsError(d) {
+			c.server.log.once(pulumidiag.Warning, c.urn, text)
+		} else if !slices.Contains(reasons, text) {
+			reasons = append(reasons, text)
+		}
+	}
+	return reasons
+}

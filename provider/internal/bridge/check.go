@@ -1,0 +1,70 @@
+package bridge
+
+import (
+	"context"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard"
+)
+
+// Check validates a resource's inputs, and names the resource if the program has not.
+func (s *Server) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	s.justRead.Delete(req.GetUrn())
+	return answer(ctx, s.resourceCall("validation", req.GetUrn()), func(ctx context.Context, c *call) (*pulumirpc.CheckResponse, error) {
+		inputs, err := c.inputs(req.GetNews())
+		if err != nil {
+			return nil, err
+		}
+		if err := c.autoName(ctx, req, inputs); err != nil {
+			return nil, err
+		}
+		if err := c.validate(ctx, inputs); err != nil {
+			return nil, err
+		}
+		checked, err := encode(inputs)
+		return &pulumirpc.CheckResponse{Inputs: checked}, err
+	})
+}
+
+// Diff plans a change.
+func (s *Server) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	if _, refreshing := s.justRead.LoadAndDelete(req.GetUrn()); refreshing {
+		ctx = guard.Comparing(ctx)
+	}
+	return answer(ctx, s.resourceCall("plan", req.GetUrn()), func(ctx context.Context, c *call) (*pulumirpc.DiffResponse, error) {
+		state, err := c.loadState(req.GetOlds(), req.GetId())
+		if err != nil {
+			return nil, err
+		}
+		given, err := c.decode(req.GetNews())
+		if err != nil {
+			return nil, err
+		}
+		c.checkedBefore = true
+		inputs := c.conformAll(given)
+		c.diagnostics = nil // Judging inputs is for Check. A refresh must get through whatever they are.
+		resp, err := c.diff(ctx, state, inputs, req.GetIgnoreChanges())
+		if err != nil {
+			return nil, err
+		}
+		// A refresh makes Pulumi forget that the create failed, and with that the update which settles the record.
+		if guard.Unconfirmed(c.priorPrivate) && !guard.IsComparing(ctx) {
+			resp.Changes = pulumirpc.DiffResponse_DIFF_SOME
+		}
+		resp.DeleteBeforeReplace = c.mustDeleteFirst(given, resp.Replaces)
+		return resp, nil
+	})
+}
+
+func (c *call) diff(ctx context.Context, state, inputs properties, ignoreChanges []string) (*pulumirpc.DiffResponse, error) {
+	olds, err := encode(state)
+	if err != nil {
+		return nil, err
+	}
+	news, err := c.forBridge(inputs)
+	if err != nil {
+		return nil, err
+	}
+	return c.engine.bridge.Diff(ctx, &pulumirpc.DiffRequest{Urn: string(c.urn), Olds: olds, News: news, IgnoreChanges: ignoreChanges})
+}

@@ -1,0 +1,104 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/proto"
+	pf "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/mapping"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/version"
+)
+
+// engine is a running upstream with the bridge in front of it.
+type engine struct {
+	pipeline *packages.Pipeline
+	mapping  *mapping.Mapping
+	bridge   pulumirpc.ResourceProviderServer
+	// upstream is the pipeline as the bridge sees it, through the decorator.
+	upstream tfprotov6.ProviderServer
+	// introduce tells the bridge the fields of a type. It must be called before the bridge sees that type.
+	introduce map[*mapping.Entity]func()
+	// codecs gives the codec of a resource type that has been introduced.
+	codecs map[*mapping.Entity]func() (*codec, error)
+}
+
+func (s *Server) startEngine() (*engine, error) {
+	pipeline, err := s.pkg.Open(s.stopped, packages.Output{Progress: &s.log, Log: s.log.relay})
+	if err != nil {
+		return nil, err
+	}
+	e := &engine{
+		pipeline:  pipeline,
+		mapping:   mapping.New(pipeline.Source),
+		introduce: map[*mapping.Entity]func(){},
+		codecs:    map[*mapping.Entity]func() (*codec, error){},
+	}
+	e.upstream = tfrpc.Handler(e.decorate)
+	// With no log sink, the bridge prints no stack when it panics. Our own recover reports the panic.
+	e.bridge, err = pf.NewProviderServer(context.Background(), nil, e.info(s.pkg.Name), pf.ProviderMetadata{PackageSchema: []byte("{}")})
+	if err != nil {
+		return nil, errors.Join(err, pipeline.Close())
+	}
+	return e, nil
+}
+
+func (e *engine) info(name string) info.Provider {
+	p := info.Provider{
+		P:            proto.New(context.Background(), e.upstream),
+		Name:         name,
+		Version:      version.Version,
+		MetadataInfo: info.NewProviderMetadata(nil),
+		Config:       fieldInfos(e.mapping.Settings.Object()),
+		Resources:    map[string]*info.Resource{},
+		DataSources:  map[string]*info.DataSource{},
+
+		EnableAccuratePFBridgePreview: true,
+	}
+	for token, entity := range e.mapping.Resources {
+		r := &info.Resource{Tok: tokens.Type(token)}
+		p.Resources[entity.TypeName] = r
+		e.introduce[entity] = sync.OnceFunc(func() { r.Fields = fieldInfos(entity.Object()) })
+		e.codecs[entity] = sync.OnceValues(func() (*codec, error) { return newCodec(&p, entity) })
+	}
+	for token, entity := range e.mapping.Functions {
+		f := &info.DataSource{Tok: tokens.ModuleMember(token)}
+		p.DataSources[entity.TypeName] = f
+		e.introduce[entity] = sync.OnceFunc(func() { f.Fields = fieldInfos(entity.Object()) })
+	}
+	return p
+}
+
+// fieldInfos gives the bridge every name and every single value. Secrecy and auto-naming stay with the Server.
+func fieldInfos(object *mapping.Type) map[string]*info.Schema {
+	infos := make(map[string]*info.Schema, len(object.Fields))
+	for _, f := range object.Fields {
+		field := typeInfo(f.Type)
+		if f.Single {
+			field = &info.Schema{Elem: field}
+		}
+		field.Name, field.MaxItemsOne = f.Key, &f.Single
+		infos[f.Name] = field
+	}
+	return infos
+}
+
+func typeInfo(t *mapping.Type) *info.Schema {
+	switch t.Kind {
+	case mapping.Object:
+		// Some parts of the bridge look for an object's fields in one place, and some in the other.
+		fields := fieldInfos(t)
+		return &info.Schema{Fields: fields, Elem: &info.Schema{Fields: fields}}
+	case mapping.List, mapping.Map:
+		return &info.Schema{Elem: typeInfo(t.Elem)}
+	}
+	return &info.Schema{}
+}

@@ -1,0 +1,117 @@
+// Package bridge serves a package as a Pulumi resource provider.
+//
+// The Pulumi Terraform bridge translates between the two protocols. This package stands on both sides of it, to add
+// what its Plugin Framework path lacks:
+//
+//	pulumi ─► Server ─► bridge ─► decorator ─► the package's pipeline
+//
+// The two sides share one call value through the context. The decorator moves every diagnostic into it, so that the
+// bridge never words one, and the Server reports each once, in Pulumi's spelling and without the program's secrets.
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/pulumischema"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/version"
+)
+
+// Server is one provider instance. It starts its upstream at the first call that needs it.
+type Server struct {
+	pulumirpc.UnimplementedResourceProviderServer
+
+	pkg packages.Package
+	log logger
+
+	start   func() (*engine, error)
+	started atomic.Pointer[engine]
+
+	stopped context.Context // Ends when Pulumi cancels.
+	stop    context.CancelFunc
+	busy    atomic.Int32 // Calls that are with the upstream.
+
+	settings atomic.Pointer[properties] // Configure's, for the secrets in them.
+	// justRead holds the URNs that were read and not checked since. A Diff of one is a refresh looking for drift.
+	justRead sync.Map
+}
+
+// New serves p. Messages go to host, which may be nil until Pulumi attaches one. The caller closes the result.
+func New(p packages.Package, host Host) *Server {
+	s := &Server{pkg: p}
+	s.log.attach(host)
+	s.stopped, s.stop = context.WithCancel(context.Background())
+	s.start = sync.OnceValues(func() (*engine, error) {
+		if s.stopped.Err() != nil {
+			return nil, cancelled()
+		}
+		e, err := s.startEngine()
+		s.started.Store(e)
+		return e, err
+	})
+	return s
+}
+
+// Close ends the upstream, if it was started.
+func (s *Server) Close() error {
+	s.stop()
+	if e := s.started.Swap(nil); e != nil {
+		return e.pipeline.Close()
+	}
+	return nil
+}
+
+// Cancel asks the calls under way to wind up, and refuses further writes. Those calls still return what they made.
+func (s *Server) Cancel(ctx context.Context, _ *emptypb.Empty) (*emptypb.Empty, error) {
+	s.stop()
+	// Pulumi also cancels at the end of every run, when there is nothing to stop.
+	if e := s.started.Load(); e != nil && s.busy.Load() > 0 {
+		// Stopping is advice. Whatever comes of it, each call reports its own end.
+		_, _ = e.pipeline.StopProvider(ctx, &tfprotov6.StopProviderRequest{})
+	}
+	return &emptypb.Empty{}, nil
+}
+
+// Attach gives a plugin that was started by hand the address of Pulumi's engine.
+func (s *Server) Attach(_ context.Context, req *pulumirpc.PluginAttach) (*emptypb.Empty, error) {
+	host, err := provider.NewHostClient(req.GetAddress())
+	if err != nil {
+		return nil, err
+	}
+	s.log.attach(host)
+	return &emptypb.Empty{}, nil
+}
+
+// GetPluginInfo returns the version.
+func (s *Server) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
+	return &pulumirpc.PluginInfo{Version: version.Version}, nil
+}
+
+// GetSchema returns the package's embedded schema, or else that of the engine.
+func (s *Server) GetSchema(ctx context.Context, _ *pulumirpc.GetSchemaRequest) (*pulumirpc.GetSchemaResponse, error) {
+	if s.pkg.Schema != nil {
+		var spec map[string]any
+		if err := json.Unmarshal(s.pkg.Schema, &spec); err != nil {
+			return nil, fmt.Errorf("cannot read the embedded schema: %w", err)
+		}
+		spec["version"] = version.Version // A release sets it after the schema was generated.
+		return schemaResponse(spec)
+	}
+	return answer(ctx, s.newCall("schema", ""), func(_ context.Context, c *call) (*pulumirpc.GetSchemaResponse, error) {
+		return schemaResponse(pulumischema.New(s.pkg, c.engine.mapping))
+	})
+}
+
+func schemaResponse(spec any) (*pulumirpc.GetSchemaResponse, error) {
+	text, err := json.Marshal(spec)
+	return &pulumirpc.GetSchemaResponse{Schema: string(text)}, err
+}

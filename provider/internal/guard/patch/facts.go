@@ -1,0 +1,124 @@
+package patch
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
+)
+
+// Stage is a moment at which rules run.
+type Stage string
+
+// The stages.
+const (
+	Input        Stage = "input"         // the inputs are validated
+	Create       Stage = "create"        // a create is planned, alone or within a replacement
+	Update       Stage = "update"        // a change in place is planned
+	Replace      Stage = "replace"       // a replacement is planned
+	Import       Stage = "import"        // an import is about to start
+	Gone         Stage = "gone"          // a refresh found no object
+	FailedCreate Stage = "failed_create" // a create failed and returned no id
+)
+
+var stages = []Stage{Input, Create, Update, Replace, Import, Gone, FailedCreate}
+
+// Facts is what is known of one call. It serves one goroutine, and its fields do not change once it is in use.
+type Facts struct {
+	// TypeName is empty where the provider's own configuration is judged.
+	TypeName string
+	// Settings is nil before the provider is configured, and everything that rests on it then waits.
+	Settings *Settings
+	// Self is the inputs or, in a call that has none, the state. Prior is the state and Plan what is planned.
+	Self, Prior, Plan tfvalue.View
+	// ID is the id of the object, where it has one.
+	ID string
+	// Error is upstream's message, at FailedCreate.
+	Error string
+
+	bound map[string]any // The variables that expressions have asked for so far.
+}
+
+// Check returns all that the patch has to say at a stage.
+func (t *Type) Check(ctx context.Context, f *Facts, stage Stage) []diag.Diagnostic {
+	s := t.scope(ctx, f)
+	var ds []diag.Diagnostic
+	switch stage {
+	case Input:
+		ds = s.checkNeeds()
+	case Create:
+		ds = s.checkKeptNeeds()
+	case Import:
+		ds = s.checkImport()
+	}
+	return append(ds, s.checkRules(t.rules, stage)...)
+}
+
+// DerivedID returns the id that the inputs lead to, where the patch declares one and all its parts are known.
+// Self is the planned values of a create that is being applied. An attribute that is unknown even then was left for
+// upstream to choose, and reads as null.
+func (t *Type) DerivedID(ctx context.Context, f *Facts) (string, bool) {
+	self := maps.Clone(f.Self)
+	for name, value := range self {
+		if tfvalue.IsUnknown(value) {
+			self[name] = nil
+		}
+	}
+	return t.scope(ctx, &Facts{TypeName: f.TypeName, Settings: f.Settings, Self: self}).text(t.ID)
+}
+
+// IdentityOf returns a key that is equal for two states of one real object.
+func (t *Type) IdentityOf(ctx context.Context, f *Facts) string {
+	if identity, ok := t.scope(ctx, f).text(t.Identity); ok {
+		return identity
+	}
+	return f.ID
+}
+
+// UnchangedPaths returns the attributes whose new value means the same as the stored one.
+func (t *Type) UnchangedPaths(ctx context.Context, f *Facts) []string {
+	var paths []string
+	for path, condition := range t.Unchanged {
+		if holds, _ := t.scope(ctx, f).holds(condition); holds {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// scope is the facts of a call together with the entry that judges them and the spelling of the caller.
+type scope struct {
+	*Facts
+	entry *Type
+	spell diag.Speller
+	item  item
+}
+
+func (t *Type) scope(ctx context.Context, f *Facts) scope {
+	return scope{Facts: f, entry: t, spell: diag.Spelling(ctx)}
+}
+
+// holds evaluates a condition. One that rests on an unknown value does not hold yet.
+func (s scope) holds(e *Expr) (bool, error) {
+	value, err := e.eval(s)
+	if err != nil || tfvalue.IsUnknown(value) {
+		return false, err
+	}
+	truth, ok := value.(bool)
+	if !ok {
+		return false, fmt.Errorf("the result is a %T, not a bool", value)
+	}
+	return truth, nil
+}
+
+// text evaluates an expression, which may be nil, that should give a string with something in it.
+func (s scope) text(e *Expr) (string, bool) {
+	if e == nil {
+		return "", false
+	}
+	value, _ := e.eval(s) // An expression that fails has no answer, like one that waits.
+	text, _ := value.(string)
+	return text, text != ""
+}

@@ -1,0 +1,175 @@
+package guard
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
+)
+
+type comparingKey struct{}
+
+// Comparing marks a plan that is made only to show a difference and will not be applied, as after a refresh.
+// Rules on changes do not judge it.
+func Comparing(ctx context.Context) context.Context {
+	return context.WithValue(ctx, comparingKey{}, true)
+}
+
+// IsComparing reports whether a plan was marked by Comparing.
+func IsComparing(ctx context.Context) bool { return ctx.Value(comparingKey{}) != nil }
+
+func (s *subject) plan(
+	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
+	values, err := s.decodeAll(req.PriorState, req.ProposedNewState, req.Config)
+	if err != nil {
+		return nil, err
+	}
+	prior, proposed, config := values[0], values[1], values[2]
+	sent := *req
+	var unconfirmed bool
+	sent.PriorPrivate, unconfirmed = takeMark(req.PriorPrivate)
+
+	shown := prior
+	if !prior.IsNull() && !proposed.IsNull() {
+		for _, path := range s.rules.UnchangedPaths(ctx, s.changeFacts(prior, config)) {
+			proposed, config = tfvalue.Copy(proposed, prior, path), tfvalue.Copy(config, prior, path)
+		}
+		shown = s.reroute(ctx, prior, proposed)
+		sent.PriorState, sent.ProposedNewState, sent.Config = s.encode(shown), s.encode(proposed), s.encode(config)
+	}
+	resp, err := s.next.PlanResourceChange(ctx, &sent)
+	if err == nil && len(resp.RequiresReplace) > 0 && !prior.IsNull() && !proposed.IsFullyKnown() {
+		routes := s.rules.RoutePaths(ctx, s.changeFacts(prior, proposed))
+		if routes = replacing(routes, resp.RequiresReplace); len(routes) > 0 {
+			resp, err = s.planOnOldRoutes(ctx, sent, prior, routes)
+		}
+	}
+	if err != nil || diag.HasError(resp.Diagnostics) {
+		return resp, err
+	}
+	if unconfirmed {
+		resp.PlannedPrivate = withMark(resp.PlannedPrivate)
+	}
+	if proposed.IsNull() || IsComparing(ctx) {
+		return resp, nil
+	}
+	planned, err := s.decode(resp.PlannedState)
+	if err != nil {
+		return nil, err
+	}
+	f := s.changeFacts(shown, config)
+	f.Plan = s.view(planned)
+
+	var ours []*tfprotov6.Diagnostic
+	switch {
+	case prior.IsNull():
+		ours = s.check(ctx, f, patch.Create)
+	case replaces(resp.RequiresReplace, shown, planned):
+		ours = s.check(ctx, f, patch.Replace)
+		f = s.facts(config)
+		f.Plan = s.view(planned)
+		ours = append(ours, s.check(ctx, f, patch.Create)...)
+	case planned.Equal(prior):
+		ours = s.elsewhere(ctx, f)
+		for _, d := range ours {
+			d.Severity = tfprotov6.DiagnosticSeverityWarning // Nothing is sent now, but the next call would be refused.
+		}
+	case unconfirmed || planned.Equal(shown):
+		ours = s.elsewhere(ctx, f)
+	default:
+		ours = append(s.elsewhere(ctx, f), s.check(ctx, f, patch.Update)...)
+	}
+	resp.Diagnostics = append(ours, resp.Diagnostics...)
+	return resp, nil
+}
+
+// replacing returns those of the dotted paths that a plan gives as a reason to replace the object.
+func replacing(paths []string, reasons []*tftypes.AttributePath) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return !slices.ContainsFunc(reasons, func(reason *tftypes.AttributePath) bool {
+			dotted := ""
+			for _, step := range reason.Steps() {
+				if name, ok := step.(tftypes.AttributeName); ok {
+					dotted += string(name) + "."
+				}
+			}
+			return strings.HasPrefix(dotted, path+".")
+		})
+	})
+}
+
+// planOnOldRoutes plans with prior's values at the routes, and puts the proposed ones back into the result. Rerouting
+// cannot hide a route that is unknown, because an unknown value differs even from itself.
+func (s *subject) planOnOldRoutes(
+	ctx context.Context, req tfprotov6.PlanResourceChangeRequest, prior tftypes.Value, routes []string,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
+	values, err := s.decodeAll(req.PriorState, req.ProposedNewState, req.Config)
+	if err != nil {
+		return nil, err
+	}
+	with := func(dst, src tftypes.Value) *tfprotov6.DynamicValue {
+		for _, path := range routes {
+			dst = tfvalue.Copy(dst, src, path)
+		}
+		return s.encode(dst)
+	}
+	req.PriorState, req.ProposedNewState, req.Config = with(values[0], prior), with(values[1], prior), with(values[2], prior)
+	resp, err := s.next.PlanResourceChange(ctx, &req)
+	if err != nil || diag.HasError(resp.Diagnostics) {
+		return resp, err
+	}
+	planned, err := s.decode(resp.PlannedState)
+	resp.PlannedState = with(planned, values[1])
+	return resp, err
+}
+
+// replaces reports whether a plan replaces the object. Providers may list paths that have not changed.
+func replaces(paths []*tftypes.AttributePath, prior, planned tftypes.Value) bool {
+	for _, path := range paths {
+		before, _, errBefore := tftypes.WalkAttributePath(prior, path)
+		after, _, errAfter := tftypes.WalkAttributePath(planned, path)
+		if errBefore != nil || errAfter != nil {
+			if errBefore == nil || errAfter == nil {
+				return true
+			}
+			continue
+		}
+		if !before.(tftypes.Value).Equal(after.(tftypes.Value)) {
+			return true
+		}
+	}
+	return false
+}
+
+// replan turns req into the request that takes the object from another prior state to the same inputs.
+func (s *subject) replan(
+	ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest, prior tftypes.Value, private []byte,
+) (*tfprotov6.ApplyResourceChangeRequest, []*tfprotov6.Diagnostic) {
+	proposed, err := s.decode(req.Config)
+	if err != nil {
+		return nil, s.explain(ctx, s.call, nil, err)
+	}
+	for _, attribute := range s.block.Attributes {
+		if attribute.Computed && tfvalue.Attr(proposed, attribute.Name).IsNull() {
+			proposed = tfvalue.Copy(proposed, prior, attribute.Name)
+		}
+	}
+	next := *req
+	next.PriorState = s.encode(prior)
+	plan, err := s.next.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
+		TypeName: s.name, PriorState: next.PriorState, ProposedNewState: s.encode(proposed), Config: req.Config,
+		PriorPrivate: private, ProviderMeta: req.ProviderMeta,
+	})
+	if err != nil || diag.HasError(plan.Diagnostics) {
+		return nil, s.explain(ctx, s.call, plan.Diagnostics, err)
+	}
+	next.PlannedState, next.PlannedPrivate, next.PlannedIdentity = plan.PlannedState, plan.PlannedPrivate, plan.PlannedIdentity
+	return &next, nil
+}

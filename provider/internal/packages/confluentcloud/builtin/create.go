@@ -1,0 +1,168 @@
+package builtin
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud/builtin/poll"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud/builtin/rest"
+)
+
+// remembered is how long an id counts as another resource's, whatever reads say. It outlasts any delay in
+// visibility and the watch that follows it.
+const remembered = 10 * time.Minute
+
+// repetition is what the API does when it gets the same create twice.
+type repetition int
+
+const (
+	duplicates repetition = iota // It makes a second object.
+	conflicts                    // It refuses, since names are unique.
+	coincides                    // It succeeds, and there is still one object.
+)
+
+// creation makes an object exactly once, although a call can fail after the server has acted on it.
+type creation struct {
+	repetition repetition
+	// name is shared by all creations whose objects find could mistake for one another.
+	name string
+	// send makes the object and returns its id.
+	send func(context.Context) (string, error)
+	// find returns the ids of the objects that match the inputs.
+	find func(context.Context) ([]string, error)
+	// lost, if not empty, says why an object is of no use without the reply to send, and what to do with it.
+	lost string
+	// importID is the id by which a user could adopt the object, with a placeholder for what is not known.
+	importID string
+}
+
+// createOnce runs c and returns the object's id. After a failure that leaves the outcome open, it takes an object
+// as its own only if it matches the inputs and was not there before.
+func (op operation) createOnce(ctx context.Context, c creation) (string, error) {
+	unlock, err := op.creating.lock(ctx, op.typeName+" "+c.name)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+
+	var before []string
+	var blind error // Why it is not known what was there before.
+	if c.repetition != coincides {
+		if before, blind = c.find(ctx); rest.Transient(blind) {
+			return "", blind
+		}
+	}
+	// appeared watches for a match that is new, for up to limit. It goes on briefly in a cancelled run.
+	appeared := func(limit time.Duration) (ids []string) {
+		if blind != nil {
+			return nil
+		}
+		ctx, release := rest.Linger(ctx, op.limits.doubt)
+		defer release()
+		_ = poll.Until(ctx, limit, func() (bool, error) { // Finding none is an answer.
+			all, _ := c.find(ctx)
+			ids = slices.DeleteFunc(all, func(id string) bool {
+				return slices.Contains(before, id) || c.repetition != coincides && op.made.has(id)
+			})
+			return len(ids) > 0, nil
+		})
+		return ids
+	}
+
+	var doubt error // The last failure that left the outcome open.
+	for attempt := 0; ; attempt++ {
+		id, err := c.send(ctx)
+		if err == nil {
+			op.made.add(id, remembered)
+			return id, nil
+		}
+		open := rest.Details(err).Uncertain
+		if open {
+			doubt = err
+		}
+		taken := c.repetition == conflicts && len(before) > 0 // Then no attempt can have made anything.
+		last := !open || c.repetition == duplicates || attempt >= op.rest.Retries() || ctx.Err() != nil
+		if doubt == nil || last && taken {
+			return "", op.withImportHint(ctx, c, err)
+		}
+
+		var patience time.Duration
+		if nameTaken(err) {
+			patience = op.limits.visible
+		} else if last {
+			patience = op.limits.doubt
+		}
+		ids := appeared(patience)
+		switch {
+		case len(ids) == 1 && c.lost == "":
+			op.made.add(ids[0], remembered)
+			return ids[0], nil
+		case last && !open && blind == nil && !nameTaken(err) && rest.Status(err)/100 == 4 && !rest.Transient(err):
+			return "", err // The server turns these inputs down, and has made nothing from them.
+		case last && !open:
+			return "", op.mayExist(ctx, c, fmt.Errorf("%w\nThen: %w", doubt, err), ids)
+		case last:
+			return "", op.mayExist(ctx, c, err, ids)
+		}
+		// If this is cut short, so is the next send, and the last look follows.
+		_ = poll.Pause(ctx, max(op.rest.Backoff(attempt), rest.Details(err).RetryAfter))
+	}
+}
+
+// nameTaken recognises the refusal of a second object with one name. Kafka gives it as a 400.
+func nameTaken(err error) bool {
+	e := rest.Details(err)
+	return e.Status == http.StatusConflict || e.Status == http.StatusBadRequest && strings.Contains(e.Message, "already exists")
+}
+
+func (op operation) withImportHint(ctx context.Context, c creation, err error) error {
+	if c.repetition != conflicts || !nameTaken(err) {
+		return err
+	}
+	return fmt.Errorf("%w\nChoose another name. If no other resource manages the one that exists, you can adopt it: %s",
+		err, diag.Spelling(ctx).Import(op.typeName, c.importID))
+}
+
+func (op operation) mayExist(ctx context.Context, c creation, cause error, candidates []string) error {
+	d := diag.Diagnostic{
+		Code:     codeMayExist,
+		Headline: op.what + " may exist, but is not in the state",
+		Why:      cause.Error() + "\nThe server may have acted before the call failed. ",
+		Help: "Look for it in Confluent Cloud. If it is not there, run the command again. If it is, adopt it:\n" +
+			diag.Spelling(ctx).Import(op.typeName, c.importID),
+	}
+	if len(candidates) > 0 {
+		d.Why += "New since the call, and matching its inputs: " + strings.Join(candidates, ", ") + "."
+	} else {
+		d.Why += "Nothing could be found that is certainly its result."
+	}
+	if c.lost != "" {
+		d.Help = c.lost
+	}
+	return d
+}
+
+// found is what a creation's find returns for an object that was fetched by its name.
+func found(id string, matches bool, err error) ([]string, error) {
+	if err == nil && matches {
+		return []string{id}, nil
+	}
+	if absent(err) {
+		return nil, nil
+	}
+	return nil, err
+}
+
+// newID is what a creation's send returns where the server assigns the id. An id counts whatever else is wrong.
+func newID[T any](r rest.Reply[T], id func(T) string) (string, error) {
+	reply, err := r.Need("an id", func(reply T) bool { return id(reply) != "" })
+	if id(reply) != "" {
+		return id(reply), nil
+	}
+	return "", err
+}

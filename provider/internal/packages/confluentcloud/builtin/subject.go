@@ -1,0 +1,101 @@
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	registry "github.com/confluentinc/ccloud-sdk-go-v2/schema-registry/v1"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud/builtin/rest"
+)
+
+// subject is a Schema Registry subject: a name under which the versions of a schema are kept.
+type subject struct {
+	client        *registry.APIClient
+	cluster, name string
+}
+
+func (a *api) subjectAt(r route, name string) subject {
+	return subject{registryClient(r.endpoint, a.follow(r)), r.cluster, name}
+}
+
+func openSubject(ctx context.Context, op operation) (subject, error) {
+	r, err := registryPlane.open(ctx, op)
+	return op.subjectAt(r, text(op.d, "subject_name")), err
+}
+
+func (s subject) id() string { return s.cluster + "/" + s.name }
+
+func wholeSchema(v registry.Schema) bool {
+	return filled(v.GetSubject(), v.GetSchema()) && v.GetId() > 0 && v.GetVersion() > 0
+}
+
+// version gets a version by its number, or "latest".
+func (s subject) version(ctx context.Context, version string) (registry.Schema, error) {
+	return rest.Of(s.client.SubjectsV1Api.GetSchemaByVersion(ctx, s.name, version).Execute()).Need("a whole schema", wholeSchema)
+}
+
+// withID gets the newest version that has a schema id.
+func (s subject) withID(ctx context.Context, id int32) (registry.Schema, error) {
+	all, err := rest.Of(s.client.SchemasV1Api.GetSchemas(ctx).SubjectPrefix(s.name).Execute()).
+		Need("a list of whole schemas", func(all []registry.Schema) bool { return wholeList(all, wholeSchema) })
+	all = slices.DeleteFunc(all, func(v registry.Schema) bool { return v.GetSubject() != s.name || v.GetId() != id })
+	if err != nil || len(all) == 0 {
+		return registry.Schema{}, cmp.Or(err, errAbsent)
+	}
+	return slices.MaxFunc(all, func(a, b registry.Schema) int { return cmp.Compare(a.GetVersion(), b.GetVersion()) }), nil
+}
+
+// lookup returns the id under which the subject holds a schema, or 0.
+func (s subject) lookup(ctx context.Context, r registry.RegisterSchemaRequest, normalize bool) (int32, error) {
+	match, err := rest.Of(s.client.SubjectsV1Api.LookUpSchemaUnderSubject(rest.Repeatable(ctx), s.name).
+		RegisterSchemaRequest(r).Normalize(normalize).Execute()).Need("a schema id", func(v registry.Schema) bool { return v.GetId() > 0 })
+	if absent(err) || rest.Status(err) == http.StatusUnprocessableEntity {
+		return 0, nil
+	}
+	return match.GetId(), err
+}
+
+// holdsAs reports whether the registry takes a schema for the one with an id, however the two are written.
+func (s subject) holdsAs(ctx context.Context, r registry.RegisterSchemaRequest, id int32) (bool, error) {
+	candidates := []registry.RegisterSchemaRequest{r}
+	if !r.HasRuleSet() { // A version whose rules were removed has an empty rule set, which matches only its like.
+		r.SetRuleSet(registry.RuleSet{})
+		candidates = append(candidates, r)
+	}
+	for _, candidate := range candidates {
+		for _, normalize := range []bool{false, true} {
+			if match, err := s.lookup(ctx, candidate, normalize); err != nil || match != 0 && match == id {
+				return err == nil, err
+			}
+		}
+	}
+	return false, nil
+}
+
+// checkCompatible asks whether the subject would take a schema as its next version.
+func (s subject) checkCompatible(ctx context.Context, r registry.RegisterSchemaRequest) error {
+	verdict, err := rest.Of(s.client.CompatibilityV1Api.TestCompatibilityForSubject(rest.Repeatable(ctx), s.name).
+		RegisterSchemaRequest(r).Verbose(true).Execute()).
+		Need("a verdict", func(v registry.CompatibilityCheckResponse) bool { return v.IsCompatible != nil })
+	if absent(err) {
+		return nil // A first version has nothing to be compatible with.
+	}
+	if err != nil || verdict.GetIsCompatible() {
+		return err
+	}
+	var reasons []string
+	for _, message := range verdict.GetMessages() {
+		reasons = append(reasons, rest.Quote(ctx, message))
+	}
+	return diag.Diagnostic{
+		Code:     codeIncompatible,
+		Headline: "the schema is not compatible with the subject `" + s.name + "`",
+		Why:      cmp.Or(strings.Join(reasons, "\n"), "The registry gave no reason."),
+		Help:     "Keep the change within the subject's compatibility level, for example by giving new fields a default, or relax that level first.",
+	}
+}

@@ -1,0 +1,23 @@
+// Package confluentcloud is the drop-in for pulumi-confluentcloud: the same tokens, properties and state.
+package confluentcloud
+
+import (
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud/builtin"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/inproc"
+)
+
+// Package describes the package. It embeds no schema, because what it offers depends on the engine.
+func Package() packages.Package {
+	return packages.Package{
+		Name:        "confluentcloud",
+		Title:       "Confluent Cloud",
+		Description: "Confluent Cloud resources, with mistakes reported at preview and provider crashes contained.",
+		Upstream:    "confluent",
+		Builtin: func(loopbackOnly bool) (tfprotov6.ProviderServer, error) {
+			return inproc.New(builtin.Provider(builtin.Options{LoopbackOnly: loopbackOnly}))
+		},
+	}
+}

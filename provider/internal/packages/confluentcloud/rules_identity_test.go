@@ -1,0 +1,152 @@
+package confluentcloud_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/diagtest"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
+)
+
+func (c call) derivedID() string {
+	id, _ := c.entry(confluent()).DerivedID(context.Background(), c.facts(confluent(), patch.Create))
+	return id
+}
+
+func (c call) identity() string {
+	return c.entry(confluent()).IdentityOf(context.Background(), c.facts(confluent(), patch.Gone))
+}
+
+func (c call) routePaths() []string {
+	return c.entry(confluent()).RoutePaths(context.Background(), c.facts(confluent(), patch.Update))
+}
+
+func (c call) elsewhere() string {
+	return text(c.entry(confluent()).Elsewhere(context.Background(), c.facts(confluent(), patch.Gone)))
+}
+
+// ids holds the id that upstream gives to the sound inputs of each type whose id follows from them.
+var ids = map[string]string{
+	"kafka_topic":               "lkc-1/orders",
+	"kafka_acl":                 "lkc-1/TOPIC#orders#LITERAL#User:sa-1#*#READ#ALLOW",
+	"kafka_mirror_topic":        "lkc-1/link/orders",
+	"cluster_link":              "lkc-d/link",
+	"schema":                    "lsrc-1/s/latest",
+	"subject_config":            "lsrc-1/s",
+	"schema_exporter":           "lsrc-1/es",
+	"schema_registry_kek":       "lsrc-1/kek",
+	"schema_registry_dek":       "lsrc-1/kek/s/1/AES256_GCM",
+	"tag":                       "lsrc-1/PII",
+	"business_metadata":         "lsrc-1/Team",
+	"tag_binding":               "lsrc-1/PII/lsrc-1:.:9/sr_schema",
+	"business_metadata_binding": "lsrc-1/Team/lsrc-1:.:9/sr_schema",
+	"flink_statement":           "env-1/lfcp-1/job",
+	"flink_materialized_table":  "env-1/lkc-1/table",
+	"flink_connection":          "org/env-1/model",
+	"tableflow_topic":           "orders",
+	"rtce_topic":                "env-1/lkc-1/orders",
+}
+
+func TestDerivedIDs(t *testing.T) {
+	for typ := range sound {
+		assert.Equal(t, ids[typ], newCall(t, typ).derivedID(), typ)
+	}
+	for _, c := range []struct{ typ, change, want string }{
+		{"kafka_topic", `provider: {kafka_id: lkc-2}`, "lkc-2/orders"},
+		{"kafka_mirror_topic", `mirror_topic_name: "?"`, "lkc-1/link/orders"},
+		{"kafka_mirror_topic", `mirror_topic_name: copy`, "lkc-1/link/copy"},
+		{"cluster_link", `link_mode: SOURCE`, "lkc-s/link"},
+		{"cluster_link", `link_mode: BIDIRECTIONAL`, "lkc-l/link"},
+		{"schema", `recreate_on_update: true`, ""},
+		{"flink_statement", `statement_name: "?"`, ""},
+	} {
+		assert.Equal(t, c.want, newCall(t, c.typ, c.change).derivedID(), "%s: %s", c.typ, c.change)
+	}
+}
+
+// The delete of an object that this run has made is skipped, which must never spare another object with its id.
+func TestObjectsThatShareAnID(t *testing.T) {
+	for typ, other := range map[string]string{
+		"schema":                    `version: 2`,
+		"tableflow_topic":           `kafka_cluster: {id: lkc-2}`,
+		"catalog_entity_attributes": `schema_registry_cluster: {id: lsrc-2}`,
+	} {
+		assert.NotEqual(t, newCall(t, typ).identity(), newCall(t, typ, other).identity(), typ)
+		assert.Equal(t, newCall(t, typ).identity(), newCall(t, typ, `credentials: {key: NEW}`).identity(), typ)
+	}
+	assert.Equal(t, newCall(t, "schema", `id: lsrc-1/s/latest`).identity(), newCall(t, "schema", `id: lsrc-1/s/100001`).identity())
+}
+
+func TestConnectionSettingsAreOnlyARoute(t *testing.T) {
+	for _, family := range families {
+		attributes := strings.Fields(family.attributes)
+		for _, typ := range strings.Fields(family.types) {
+			if newCall(t, typ).isLookup() {
+				continue
+			}
+			id := `id: "` + ids[typ] + `"`
+			assert.Contains(t, newCall(t, typ, id, `credentials: {key: NEW}`).routePaths(), "credentials", typ)
+			moved := newCall(t, typ, id, setAll(attributes, "", "null"), onProvider(family.settings))
+			assert.Subset(t, moved.routePaths(), attributes, typ)
+		}
+	}
+	assert.NotContains(t, newCall(t, "kafka_topic", `kafka_cluster: {id: lkc-2}`).routePaths(), "kafka_cluster")
+	assert.NotContains(t, newCall(t, "kafka_topic", `kafka_cluster: {id: "?"}`).routePaths(), "kafka_cluster")
+	assert.NotContains(t, newCall(t, "flink_statement", `principal: {id: sa-2}`).routePaths(), "principal")
+}
+
+func TestAnotherPlaceThanTheStoredOneIsRefused(t *testing.T) {
+	for settings, types := range map[string]string{
+		`kafka_id: other`: "kafka_topic kafka_acl",
+		strings.Replace(registryGroup, "lsrc-1", "other", 1): "schema subject_config schema_exporter schema_registry_dek tag",
+		strings.Replace(flinkGroup, "env-1", "other", 1):     "flink_statement flink_materialized_table flink_connection",
+	} {
+		for _, typ := range strings.Fields(types) {
+			id := `id: "` + ids[typ] + `"`
+			assert.Empty(t, newCall(t, typ, id).elsewhere(), typ)
+			diagtest.Want(t, newCall(t, typ, id, onProvider(settings)).elsewhere(), "BH1006", "`other`")
+		}
+	}
+	assert.Empty(t, newCall(t, "catalog_entity_attributes", `id: kafka_topic/orders`).elsewhere())
+}
+
+func TestARejectedKey(t *testing.T) {
+	explain := func(typ, failure string, changes ...string) string {
+		c := newCall(t, typ, changes...)
+		c.error = failure
+		if d, ok := c.entry(confluent()).Rejection(context.Background(), c.facts(confluent(), patch.Gone), false); ok {
+			return text([]diag.Diagnostic{d})
+		}
+		return ""
+	}
+	for typ, kind := range map[string]string{
+		"service_account": "a Cloud API key", "kafka_acl": "a Kafka API key", "kafka_mirror_topic": "a Kafka API key",
+		"cluster_link": "of the destination cluster", "tag": "a Schema Registry API key",
+		"flink_statement": "a Flink API key", "tableflow_topic": "a Tableflow API key",
+	} {
+		diagtest.Want(t, explain(typ, "error reading: 401 Unauthorized"), "BH1007", kind)
+	}
+	diagtest.Want(t, explain("kafka_topic", "401 Unauthorized", `credentials: {key: "KEY\n"}`), "BH1007", "`credentials.key` has a newline")
+	assert.Empty(t, explain("kafka_topic", `error creating "orders-401": 400 Bad Request`))
+	assert.Empty(t, explain("api_key", "error waiting for the key to sync: 401 Unauthorized"), "the new key was refused, not ours")
+}
+
+func TestASchemaThatIsOnlySpacedDifferently(t *testing.T) {
+	unchanged := func(schema string) []string {
+		c := newCall(t, "schema", "schema: "+schema)
+		return c.entry(confluent()).UnchangedPaths(context.Background(), c.facts(confluent(), patch.Update))
+	}
+	assert.Equal(t, []string{"schema"}, unchanged(`'{ "type":"int" }'`))
+	assert.Empty(t, unchanged(`'{"type": "long"}'`))
+	assert.Empty(t, unchanged(`"?"`))
+}
+
+func TestSecretsThatUpstreamDoesNotMark(t *testing.T) {
+	assert.ElementsMatch(t, strings.Fields("api_key aws_access_key aws_secret_key aws_session_token service_key password data"),
+		confluent().Secrets("confluent_flink_connection"))
+	assert.ElementsMatch(t, []string{"key_material", "encrypted_key_material"}, confluent().Secrets("confluent_schema_registry_dek"))
+}

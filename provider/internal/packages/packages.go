@@ -1,0 +1,119 @@
+// Package packages says what a Bulkhead package is made of, and assembles its pipeline. The packages themselves are
+// below this folder, and listed in packages/all. docs/adding-a-package.md shows how to add one.
+package packages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/pulumi-bulkhead/bulkhead/patches"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/mapping"
+)
+
+// Package describes one Pulumi package. What it offers, and its rules, are data: patches/<Name>.schema.yaml and
+// patches/<Name>.yaml.
+type Package struct {
+	// Name is the first part of every token. The plugin is pulumi-resource-<Name>.
+	Name string
+	// Title and Description introduce the package in its SDKs.
+	Title, Description string
+	// Upstream is a name in upstream/pins.yaml.
+	Upstream string
+	// Builtin makes an engine that stands in for the upstream's binary. It may be nil.
+	Builtin func(loopbackOnly bool) (tfprotov6.ProviderServer, error)
+	// Layer goes between the guard and the upstream, to add resources or to reshape them. It may be nil.
+	Layer func(next tfprotov6.ProviderServer) (tfprotov6.ProviderServer, error)
+	// Schema is the generated Pulumi schema, which answers GetSchema without starting the upstream. If it is nil, the
+	// schema is made from the engine that runs.
+	Schema []byte
+	// Patches holds the two data files. If it is nil, they are the ones built in from patches/.
+	Patches fs.FS
+}
+
+// Output says where an upstream's side channels go. Each may be nil.
+type Output struct {
+	// Progress receives the progress of a download.
+	Progress io.Writer
+	// Log receives the vendor's debug log, if the user has asked for it.
+	Log func(line string)
+}
+
+// Pipeline is a package's guard, layer and running upstream. It serves one provider instance.
+type Pipeline struct {
+	tfprotov6.ProviderServer
+	io.Closer
+	Choice runner.Choice
+	// Source makes the package's mapping.Mapping for this engine.
+	Source mapping.Source
+}
+
+// Open starts the upstream and reads its schema. The caller closes the result.
+func (p Package) Open(ctx context.Context, out Output) (_ *Pipeline, err error) {
+	rules, corrections, err := p.load()
+	if err != nil {
+		return nil, fmt.Errorf("package %s: %w", p.Name, err)
+	}
+	upstream, choice, err := runner.Open(ctx, runner.Spec{
+		Upstream: p.Upstream, Builtin: p.Builtin, Isolated: rules.Isolated, Progress: out.Progress, Log: out.Log,
+		Variables: rules.Variables(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	opened := false
+	defer func() {
+		if !opened {
+			err = errors.Join(err, upstream.Close())
+		}
+	}()
+
+	var server tfprotov6.ProviderServer = upstream
+	if p.Layer != nil {
+		if server, err = p.Layer(server); err != nil {
+			return nil, err
+		}
+	}
+	server = guard.Wrap(server, guard.Options{Patch: rules})
+	schema, err := server.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range schema.Diagnostics {
+		if diag.IsError(d) {
+			return nil, errors.New(diag.Text(d))
+		}
+	}
+	opened = true
+	return &Pipeline{ProviderServer: server, Closer: upstream, Choice: choice, Source: mapping.Source{
+		Package: p.Name, Corrections: corrections, Schema: schema, Own: choice.Builtin, Secrets: rules.Secrets,
+	}}, nil
+}
+
+func (p Package) load() (*patch.Patch, *mapping.Corrections, error) {
+	files := p.Patches
+	if files == nil {
+		files = patches.FS
+	}
+	text, err := fs.ReadFile(files, p.Name+".yaml")
+	if err != nil {
+		return nil, nil, err
+	}
+	rules, err := patch.Parse(text)
+	if err != nil {
+		return nil, nil, err
+	}
+	if text, err = fs.ReadFile(files, p.Name+".schema.yaml"); err != nil {
+		return nil, nil, err
+	}
+	corrections, err := mapping.Parse(text)
+	return rules, corrections, err
+}

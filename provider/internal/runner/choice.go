@@ -1,0 +1,114 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/install"
+	"github.com/pulumi-bulkhead/bulkhead/upstream"
+)
+
+// Choice is the engine that serves an upstream.
+type Choice struct {
+	// Pin has the version that the user asked for, if any, in place of the pinned one.
+	Pin upstream.Pin
+	// Builtin is set for the built-in engine, and clear for a vendor's binary.
+	Builtin bool
+	// LoopbackOnly is set when the built-in engine only stands in. Reason then says why the binary cannot be had.
+	LoopbackOnly bool
+	Reason       string
+	// Path is the binary.
+	Path string
+	// Installed is the record of the binary. It is nil for one that the user named by its path.
+	Installed *install.Binary
+	// Attached is the server that runs the engine, if that is not up to us. Builtin is then what it says of itself.
+	Attached *Attachment
+}
+
+// String is the one line that tells a user which engine runs.
+func (c Choice) String() string {
+	switch {
+	case c.Attached != nil:
+		return fmt.Sprintf("%s: using %s", c.Pin.Name, c.Attached)
+	case c.LoopbackOnly:
+		return fmt.Sprintf("%s: using the built-in engine, for loopback endpoints only, as version %s is not installed (%s)",
+			c.Pin.Name, c.Pin.Version, c.Reason)
+	case c.Builtin:
+		return fmt.Sprintf("%s: using the built-in engine, as %s asks", c.Pin.Name, c.Pin.Variable())
+	case c.Installed == nil:
+		return fmt.Sprintf("%s: using the binary %s, as %s asks", c.Pin.Name, c.Path, c.Pin.Variable())
+	case c.Installed.SignedBy == "":
+		return fmt.Sprintf("%s: using the vendor's binary %s, a local copy from %s", c.Pin.Name, c.Pin.Version, c.Installed.Origin)
+	default:
+		return fmt.Sprintf("%s: using the vendor's binary %s, verified from %s", c.Pin.Name, c.Pin.Version, c.Installed.Origin)
+	}
+}
+
+// Choose takes the first of: a server in TF_REATTACH_PROVIDERS; what the upstream's variable asks for; an installed
+// or local copy of the pinned version; a verified download; the built-in engine, held to loopback.
+//
+// The last applies only where nothing was asked for and the binary cannot be had. A binary that fails a check is an
+// error, so that a stack never changes engine because of tampering or by accident.
+func Choose(ctx context.Context, s Spec) (Choice, error) {
+	w, err := readWish(ctx, s)
+	if err != nil || w.settled() {
+		return w.Choice, err
+	}
+	binary, err := install.Ensure(ctx, w.Pin, install.Options{Progress: s.Progress})
+	var cause diag.Diagnostic
+	switch {
+	case err == nil:
+		return installed(w.Pin, binary), nil
+	case w.mayStandIn && install.IsUnavailable(err) && errors.As(err, &cause):
+		return Choice{Pin: w.Pin, Builtin: true, LoopbackOnly: true, Reason: strings.TrimSuffix(cause.Why, ".")}, nil
+	default:
+		return Choice{}, err
+	}
+}
+
+func installed(pin upstream.Pin, binary install.Binary) Choice {
+	return Choice{Pin: pin, Path: binary.Path, Installed: &binary}
+}
+
+// Forecast is what Choose would do.
+type Forecast struct {
+	// Choice is the outcome, unless Pending is set.
+	Choice
+	// Pending says what Choose would install first.
+	Pending string
+}
+
+func (f Forecast) String() string {
+	if f.Pending != "" {
+		return f.Pin.Name + ": " + f.Pending
+	}
+	return f.Choice.String()
+}
+
+// Predict is Choose without installing anything or asking a registry.
+func Predict(ctx context.Context, s Spec) (Forecast, error) {
+	w, err := readWish(ctx, s)
+	if err != nil || w.settled() {
+		return Forecast{Choice: w.Choice}, err
+	}
+	status, err := install.Look(ctx, w.Pin)
+	forecast := Forecast{Choice: w.Choice}
+	switch {
+	case err != nil:
+	case status.Installed != nil:
+		forecast.Choice = installed(w.Pin, *status.Installed)
+	case status.Copy != "":
+		forecast.Pending = fmt.Sprintf("will use the vendor's binary %s, a local copy from %s", w.Pin.Version, status.Copy)
+	case status.Registry != "":
+		forecast.Pending = fmt.Sprintf("will download the vendor's binary %s from %s", w.Pin.Version, status.Registry)
+		if w.mayStandIn {
+			forecast.Pending += "; if it cannot, the built-in engine stands in, for loopback endpoints only"
+		}
+	default: // There is nowhere to install from.
+		forecast.Choice, err = Choose(ctx, s)
+	}
+	return forecast, err
+}

@@ -1,0 +1,96 @@
+// Package runner decides which engine serves an upstream, and starts it.
+//
+// Choose settles the engine, and installs a binary if that takes one. Start turns the Choice into a Runner. Open does
+// both. Errors are diag.Diagnostic values, or the context's error.
+package runner
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/install"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/worker"
+)
+
+// LogVariable asks for the vendor's debug log, which can hold secrets. TF_LOG is not taken as that request, because it
+// is often left set for Terraform's sake.
+const LogVariable = "BULKHEAD_VENDOR_LOG"
+
+const codeBuiltinFailed diag.Code = "BH3003"
+
+// Spec says what to run.
+type Spec struct {
+	// Upstream is a pinned name, such as "confluent".
+	Upstream string
+	// Builtin makes the built-in engine. It is nil for an upstream that has none.
+	Builtin func(loopbackOnly bool) (tfprotov6.ProviderServer, error)
+	// Isolated reports whether a write of a resource type gets a process to itself. It may be nil.
+	Isolated func(typeName string) bool
+	// Progress receives the progress of a download. It may be nil.
+	Progress io.Writer
+	// Log receives the vendor's debug log, and only if LogVariable asks for it. It may be nil.
+	Log func(line string)
+	// Variables names the environment variables that the upstream reads. A shared server is sent their values.
+	Variables []string
+	// Private ignores TF_REATTACH_PROVIDERS, as a server must that is itself to be listed there.
+	Private bool
+}
+
+// Runner is a running engine.
+type Runner interface {
+	tfprotov6.ProviderServer
+	// Close ends whatever the runner started, and nothing else.
+	Close() error
+}
+
+// Open chooses the engine and starts it.
+func Open(ctx context.Context, s Spec) (Runner, Choice, error) {
+	choice, err := Choose(ctx, s)
+	if err != nil {
+		return nil, Choice{}, err
+	}
+	runner, err := Start(s, choice)
+	return runner, choice, err
+}
+
+// Start starts the chosen engine. Each call gives a runner of its own, which holds one provider configuration.
+func Start(s Spec, c Choice) (Runner, error) {
+	if c.Attached != nil {
+		return attach(s, c)
+	}
+	if !c.Builtin {
+		return worker.NewPool(WorkerOptions(s, c)), nil
+	}
+	server, err := s.Builtin(c.LoopbackOnly)
+	if err != nil {
+		return nil, diag.Diagnostic{
+			Code:     codeBuiltinFailed,
+			Headline: fmt.Sprintf("the built-in engine for `%s` cannot start", c.Pin.Name),
+			Why:      err.Error(),
+			Help:     fmt.Sprintf("This is a bug in Bulkhead. Until it is mended, use the vendor's binary: `%s`.", install.Command(c.Pin)),
+		}
+	}
+	return inProcess{server}, nil
+}
+
+// WorkerOptions describes the pool that Start makes for a binary, for a caller that wants to adjust it.
+func WorkerOptions(s Spec, c Choice) worker.Options {
+	o := worker.Options{Path: c.Path, Isolated: s.Isolated}
+	if wanted, _ := strconv.ParseBool(os.Getenv(LogVariable)); wanted {
+		o.Log = s.Log
+	}
+	if c.Installed != nil {
+		o.BeforeStart = install.Checker(c.Pin, *c.Installed)
+	}
+	return o
+}
+
+type inProcess struct{ tfprotov6.ProviderServer }
+
+func (inProcess) Close() error { return nil }

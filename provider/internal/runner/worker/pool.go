@@ -1,0 +1,165 @@
+// Package worker runs a Terraform provider binary in supervised child processes, so that a crash costs one call.
+//
+// A Pool decides which process serves which call (pool.go, lane.go, lease.go, launch.go). A process is one child, and
+// can say how it died (handshake.go, process.go, death.go).
+package worker
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/crash"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
+)
+
+// maxRetryWorkers bounds the processes in which the reads that one death interrupted are tried again.
+const maxRetryWorkers = 4
+
+// Pool is a tfprotov6.ProviderServer with one configuration, served by as many processes as isolation needs.
+//
+//   - A call whose process dies returns a *crash.Error. Its kind is crash.NoStart if, and only if, it was not sent.
+//   - A write is sent at most once, and never to a process that serves reads. It always waits for its outcome:
+//     cancelling its context only asks the provider to stop, and only if that would stop no other call.
+//   - Any other call is tried once more, alone, if the process that it shared dies.
+//   - StopProvider interrupts the calls under way and the writes that are waiting. Later calls work as usual.
+type Pool struct {
+	tfrpc.Handler
+
+	options Options
+	invalid error // What is wrong with the options, if anything.
+
+	reads, retries, isolatedWrites, sharedWrites *lane
+
+	life        context.Context // Ends at Close.
+	end         context.CancelFunc
+	background  sync.WaitGroup
+	configuring sync.Mutex
+
+	mu       sync.Mutex
+	workers  []*worker
+	config   *tfprotov6.ConfigureProviderRequest
+	running  context.Context // Ends at the next StopProvider.
+	stop     context.CancelFunc
+	failure  error // Why the last launch was given up.
+	failedAt time.Time
+	totals   Stats
+}
+
+// NewPool returns a pool, which starts no process until a call needs one. It must be closed.
+func NewPool(o Options) *Pool {
+	p := &Pool{}
+	p.Handler = p.handle
+	p.options, p.invalid = o.withDefaults()
+	p.reads = &lane{role: Reads}
+	p.sharedWrites = &lane{role: SharedWrites}
+	p.isolatedWrites = &lane{role: IsolatedWrites, slots: make(chan struct{}, p.options.MaxWorkers)}
+	p.retries = &lane{role: Retries, slots: make(chan struct{}, min(p.options.MaxWorkers, maxRetryWorkers))}
+	p.life, p.end = context.WithCancel(context.Background())
+	p.running, p.stop = context.WithCancel(p.life)
+	return p
+}
+
+// Close ends every worker and waits until they are gone. Calls under way fail. It may be called again.
+func (p *Pool) Close() error {
+	p.mu.Lock()
+	p.end()
+	p.mu.Unlock()
+	p.background.Wait()
+	return nil
+}
+
+func (p *Pool) handle(ctx context.Context, call tfrpc.Call) (any, error) {
+	switch req := call.Request.(type) {
+	case *tfprotov6.GetProviderSchemaRequest:
+		return p.schema(ctx)
+	case *tfprotov6.ConfigureProviderRequest:
+		return p.configure(ctx, req)
+	case *tfprotov6.StopProviderRequest:
+		p.stopAll(ctx)
+		return call.Answer(), nil
+	case *tfprotov6.ApplyResourceChangeRequest:
+		if p.options.Isolated(req.TypeName) {
+			return p.send(ctx, p.isolatedWrites, call)
+		}
+		return p.send(ctx, p.sharedWrites, call)
+	}
+
+	resp, err := p.send(ctx, p.reads, call)
+	if death, died := errors.AsType[*crash.Error](err); died && death.Kind != crash.NoStart && death.Kind != crash.Hang {
+		return p.send(ctx, p.retries, call)
+	}
+	return resp, err
+}
+
+func (p *Pool) schema(ctx context.Context) (any, error) {
+	if schema := p.options.Schema.get(); schema != nil {
+		return schema, nil
+	}
+	l, err := p.acquire(ctx, p.reads)
+	if err != nil {
+		return setupOutcome(err, "GetProviderSchema")
+	}
+	p.release(l)
+	return p.options.Schema.get(), nil
+}
+
+// configure makes req the configuration of all later calls. No process is ever configured twice, because SDKv2 would
+// swap the credentials under the calls that it is serving.
+func (p *Pool) configure(ctx context.Context, req *tfprotov6.ConfigureProviderRequest) (any, error) {
+	p.configuring.Lock()
+	defer p.configuring.Unlock()
+
+	p.mu.Lock()
+	if !reflect.DeepEqual(p.config, req) {
+		own := *req
+		p.config, p.failure = &own, nil
+		p.replaceWorkers()
+	}
+	p.mu.Unlock()
+
+	ctx, cancel := p.untilStop(ctx)
+	defer cancel()
+	l, err := p.acquire(ctx, p.reads)
+	if err != nil {
+		return setupOutcome(err, "ConfigureProvider")
+	}
+	defer p.release(l)
+	return &tfprotov6.ConfigureProviderResponse{Diagnostics: append([]*tfprotov6.Diagnostic(nil), l.worker.warnings...)}, nil
+}
+
+// untilStop returns a context that also ends at the next StopProvider.
+func (p *Pool) untilStop(ctx context.Context) (context.Context, context.CancelFunc) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	ctx, cancel := context.WithCancel(ctx)
+	unhook := context.AfterFunc(p.running, cancel)
+	return ctx, func() { unhook(); cancel() }
+}
+
+// stopAll returns once each busy worker has been told to stop.
+func (p *Pool) stopAll(ctx context.Context) {
+	var told []<-chan struct{}
+	p.mu.Lock()
+	p.stop()
+	p.running, p.stop = context.WithCancel(p.life)
+	for _, w := range p.workers {
+		if w.count(isSent) > 0 {
+			told = append(told, p.interrupt(w))
+		}
+	}
+	p.mu.Unlock()
+
+	ctx, cancel := context.WithTimeout(ctx, exitWait)
+	defer cancel()
+	for _, done := range told {
+		select {
+		case <-done:
+		case <-ctx.Done():
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/crash"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/callerenv"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/worker"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
+)
+
+// engine runs the upstream for one tenant. It is never sent StopProvider, which would hit every client's calls: a call
+// is cancelled through its context, and a pool then stops a worker only if all of its calls are cancelled.
+type engine struct {
+	tfprotov6.ProviderServer
+	stats func() worker.Stats
+	close func()
+}
+
+// startEngine starts no process yet. The number is the tenant's.
+func (s *Server) startEngine(number int, p profile) (engine, error) {
+	if p.env == nil {
+		p.env = s.environment.of(nil)
+	}
+	if s.options.Choice.Builtin {
+		return s.startBuiltin(p)
+	}
+	o := runner.WorkerOptions(s.options.Spec, s.options.Choice)
+	o.MaxUses, o.IdleTime, o.Schema = s.options.MaxUses, s.options.IdleTime, &s.schemaCache
+	if o.Isolated = s.options.Patch.Isolated; p.plugin {
+		o.Isolated = s.options.PluginPatch.Isolated
+	}
+	// What a provider caches in its home, such as a token, stays with the tenant.
+	home := filepath.Join(s.dir, fmt.Sprintf("home-%d", number))
+	o.Dir, o.Env = home, workerEnviron(p.env, home)
+	check := o.BeforeStart
+	o.BeforeStart = func() error {
+		if err := os.Mkdir(home, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		if check == nil {
+			return nil
+		}
+		return check()
+	}
+	pool := worker.NewPool(o)
+	return engine{ProviderServer: pool, stats: pool.Stats, close: func() {
+		_ = pool.Close()
+		_ = os.RemoveAll(home) // Else it goes with the server's folder.
+	}}, nil
+}
+
+func (s *Server) startBuiltin(p profile) (engine, error) {
+	builtin, err := runner.Start(s.options.Spec, s.options.Choice)
+	if err != nil {
+		return engine{}, err
+	}
+	return engine{
+		ProviderServer: tfrpc.Handler(func(ctx context.Context, call tfrpc.Call) (any, error) {
+			resp, err := call.Send(callerenv.With(ctx, p.env), builtin)
+			if _, panicked := errors.AsType[*crash.Error](err); panicked {
+				s.panics.Add(1)
+			}
+			return resp, err
+		}),
+		stats: func() worker.Stats { return worker.Stats{} },
+		close: func() {
+			// The plugin SDK parks a goroutine at each ConfigureProvider, which only this ends.
+			_, _ = builtin.StopProvider(context.Background(), &tfprotov6.StopProviderRequest{})
+			_ = builtin.Close()
+		},
+	}, nil
+}
+
+// describeEngine completes "runs ...".
+func describeEngine(c runner.Choice) string {
+	switch {
+	case c.LoopbackOnly:
+		return "the built-in engine, for loopback endpoints only"
+	case c.Builtin:
+		return "the built-in engine"
+	case c.Installed != nil:
+		return "the vendor's binary " + c.Pin.Version
+	}
+	return "the binary " + c.Path
+}

@@ -1,0 +1,214 @@
+package serve
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/reattach"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
+)
+
+var (
+	errDraining = diag.Diagnostic{
+		Code:     "BH3102",
+		Headline: "the shared server is shutting down",
+		Why:      "it finishes the calls under way and takes no new ones, so this one was not sent to the provider",
+		Help:     "run the command again on another server, or with " + reattach.Variable + " unset",
+	}
+	errUnconfigured = diag.Diagnostic{
+		Code:     "BH3103",
+		Headline: "this connection to the shared server is not configured",
+		Why:      "a configuration belongs to the connection that sent it, and this one has had none accepted",
+		Help:     "mend any error in the provider's configuration, and run the command again",
+	}
+)
+
+// beforeConfigure lists the methods that need no configuration. On the tenant that has none, the others would crash a
+// worker that all clients share.
+var beforeConfigure = []string{
+	"GetMetadata", "GetProviderSchema", "GetResourceIdentitySchemas", "GetFunctions", "CallFunction",
+	"ValidateProviderConfig", "ValidateResourceConfig", "ValidateDataResourceConfig", "ValidateEphemeralResourceConfig",
+	"UpgradeResourceState", "UpgradeResourceIdentity", "MoveResourceState",
+}
+
+// session is one connection. Terraform and OpenTofu open one for each provider block in each walk of their graph, and
+// a plugin opens one for its provider instance.
+type session struct {
+	server  *Server
+	guarded func() (tfprotov6.ProviderServer, error)
+
+	mu      sync.Mutex
+	tenant  *tenant // Held. It is the unconfigured one until a configuration is accepted.
+	ended   bool
+	pending map[*pendingCall]struct{}
+}
+
+// pendingCall is a call that is with an engine.
+type pendingCall struct {
+	id     uint64 // As the client names it, or zero.
+	cancel context.CancelFunc
+}
+
+// request is what the layers below the guard know of the client's call that they are working for.
+type request struct {
+	tenant *tenant        // Held until the call ends, so that all of the guard's own calls go to one tenant.
+	plugin *reattach.Call // Nil for a client with no guard.
+}
+
+type requestKey struct{}
+
+func (s *Server) newSession() *session {
+	c := &session{server: s, tenant: s.tenants.unconfigured, pending: map[*pendingCall]struct{}{}}
+	s.tenants.hold(c.tenant)
+	s.connections.Add(1)
+	c.guarded = sync.OnceValues(func() (next tfprotov6.ProviderServer, err error) {
+		if next = tfrpc.Handler(c.forward); s.options.Layer != nil {
+			if next, err = s.options.Layer(next); err != nil {
+				return nil, err
+			}
+		}
+		getenv := func(name string) string { return s.environment.lent[name] }
+		return guard.Wrap(next, guard.Options{Patch: s.options.Patch, Getenv: getenv}), nil
+	})
+	return c
+}
+
+// end follows the end of the connection, which has cancelled the contexts of its calls.
+func (c *session) end() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ended = true
+	c.server.tenants.release(c.tenant)
+	c.tenant = c.server.tenants.unconfigured
+	c.server.connections.Add(-1)
+}
+
+// bind sends later calls to t, which the caller holds.
+func (c *session) bind(t *tenant) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.ended {
+		c.server.tenants.hold(t)
+		c.server.tenants.release(c.tenant)
+		c.tenant = t
+	}
+}
+
+// serve answers a client, through the guard unless it is a plugin, which has its own.
+func (c *session) serve(ctx context.Context, call tfrpc.Call, plugin *reattach.Call) (any, error) {
+	if call.Method != "StopProvider" { // That is of most use during a drain.
+		done, ok := c.server.admit()
+		switch {
+		case !ok && plugin != nil:
+			return nil, reattach.NotSent(errDraining)
+		case !ok:
+			return call.Answer(errDraining.Proto()), nil
+		}
+		defer done()
+	}
+	if call.Method == "ConfigureProvider" {
+		// Whoever refuses the new configuration, the old one must not serve in its place.
+		c.bind(c.server.tenants.unconfigured)
+	}
+
+	c.mu.Lock()
+	r := request{tenant: c.tenant, plugin: plugin}
+	c.server.tenants.hold(r.tenant)
+	c.mu.Unlock()
+	defer c.server.tenants.release(r.tenant)
+	ctx = context.WithValue(ctx, requestKey{}, r)
+
+	if plugin != nil {
+		if plugin.Timeout > 0 {
+			ctx = tfrpc.WithTimeout(ctx, plugin.Timeout)
+		}
+		return c.forward(ctx, call)
+	}
+	guarded, err := c.guarded()
+	if err != nil {
+		return nil, err
+	}
+	resp, err := call.Send(ctx, guarded)
+	c.server.environment.noteUnseen(resp)
+	return resp, err
+}
+
+// forward is the upstream, as a guard here or in a plugin sees it.
+func (c *session) forward(ctx context.Context, call tfrpc.Call) (any, error) {
+	r, ok := ctx.Value(requestKey{}).(request)
+	if !ok { // A layer is asking for itself.
+		r.tenant = c.server.tenants.unconfigured
+	}
+	var meta reattach.Call
+	if r.plugin != nil {
+		meta = *r.plugin
+	}
+	switch call.Method {
+	case "StopProvider":
+		c.cancel(meta.ID)
+		return call.Answer(), nil
+	case "GetProviderSchema":
+		return c.server.schema(), nil
+	}
+
+	ctx, pending, done := c.track(ctx, meta.ID)
+	defer done()
+	// When a drain runs out of time, a guard may still read what its cancelled write has left.
+	if call.Method == "ApplyResourceChange" || c.server.running.Err() == nil {
+		defer context.AfterFunc(c.server.running, pending.cancel)()
+	}
+	if req, ok := call.Request.(*tfprotov6.ConfigureProviderRequest); ok {
+		return c.configure(ctx, profile{request: req, env: c.server.environment.of(meta.Env), plugin: r.plugin != nil})
+	}
+	if r.tenant == c.server.tenants.unconfigured && !slices.Contains(beforeConfigure, call.Method) {
+		return nil, reattach.NotSent(errUnconfigured)
+	}
+	return call.Send(ctx, r.tenant)
+}
+
+func (c *session) configure(ctx context.Context, p profile) (any, error) {
+	t, err := c.server.tenants.find(p)
+	if err != nil {
+		return nil, err
+	}
+	defer c.server.tenants.release(t)
+	resp, err := t.configure(ctx)
+	if resp == nil {
+		return nil, err
+	}
+	if err == nil && !diag.HasError(resp.Diagnostics) {
+		c.bind(t)
+	}
+	return resp, err
+}
+
+// track returns a context that also ends when this client asks for the call to be cancelled.
+func (c *session) track(ctx context.Context, id uint64) (_ context.Context, call *pendingCall, done func()) {
+	call = &pendingCall{id: id}
+	ctx, call.cancel = context.WithCancel(ctx)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pending[call] = struct{}{}
+	return ctx, call, func() {
+		call.cancel()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.pending, call)
+	}
+}
+
+// cancel cancels the call with that id, or for zero all of this client's calls.
+func (c *session) cancel(id uint64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for call := range c.pending {
+		if id == 0 || call.id == id {
+			call.cancel()
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package serve
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/reattach"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/worker"
+)
+
+// tenant is an engine that holds one configuration for life.
+type tenant struct {
+	engine
+	number  int // Names it in the status, where a hash of its secrets must not.
+	key     key
+	request *tfprotov6.ConfigureProviderRequest
+
+	turn     chan struct{} // Held while it is being configured.
+	accepted *tfprotov6.ConfigureProviderResponse
+
+	// Guarded by tenants.mu.
+	holds  int
+	expiry *time.Timer
+}
+
+// configure configures the engine for the first client, and gives later ones the same answer. A refusal is not kept.
+func (t *tenant) configure(ctx context.Context) (*tfprotov6.ConfigureProviderResponse, error) {
+	select {
+	case t.turn <- struct{}{}:
+		defer func() { <-t.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if t.accepted == nil {
+		resp, err := t.ConfigureProvider(ctx, t.request)
+		if err != nil || diag.HasError(resp.Diagnostics) {
+			return resp, err
+		}
+		t.accepted = resp
+	}
+	return &tfprotov6.ConfigureProviderResponse{Diagnostics: slices.Clone(t.accepted.Diagnostics)}, nil
+}
+
+// tenants holds a server's tenants. Each lasts while a connection or a call holds it, and for idleTime after that.
+type tenants struct {
+	start    func(number int, p profile) (engine, error)
+	idleTime time.Duration
+
+	// Both are set by open.
+	unconfigured *tenant
+	schema       *tfprotov6.GetProviderSchemaResponse
+
+	mu      sync.Mutex
+	byKey   map[key]*tenant
+	made    int
+	past    worker.Stats // The totals of those that are gone.
+	closed  bool
+	closing sync.WaitGroup
+}
+
+func newTenants(start func(int, profile) (engine, error), idleTime time.Duration) *tenants {
+	return &tenants{start: start, idleTime: idleTime, byKey: map[key]*tenant{}}
+}
+
+// open starts the tenant that is never configured, which stays until close, and fetches the schema from it.
+func (ts *tenants) open(ctx context.Context) (err error) {
+	if ts.unconfigured, err = ts.obtain(key{}, profile{}); err == nil {
+		ts.schema, err = fetchSchema(ctx, ts.unconfigured)
+	}
+	return err
+}
+
+// find returns a hold on the tenant of a profile, which may not be configured yet.
+func (ts *tenants) find(p profile) (*tenant, error) {
+	k, err := keyOf(p, ts.schema.Provider.ValueType())
+	if err != nil {
+		return nil, err
+	}
+	return ts.obtain(k, p)
+}
+
+func (ts *tenants) obtain(k key, p profile) (*tenant, error) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if ts.closed {
+		return nil, reattach.NotSent(errDraining)
+	}
+	t := ts.byKey[k]
+	if t == nil {
+		engine, err := ts.start(ts.made, p)
+		if err != nil {
+			return nil, err
+		}
+		t = &tenant{engine: engine, number: ts.made, key: k, request: p.request, turn: make(chan struct{}, 1)}
+		ts.byKey[k] = t
+		ts.made++
+	}
+	t.holds++
+	if t.expiry != nil {
+		t.expiry.Stop()
+		t.expiry = nil
+	}
+	return t, nil
+}
+
+// hold adds a hold on a tenant that has one already.
+func (ts *tenants) hold(t *tenant) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	t.holds++
+}
+
+func (ts *tenants) release(t *tenant) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if t.holds--; t.holds > 0 || ts.closed {
+		return
+	}
+	var expiry *time.Timer
+	expiry = time.AfterFunc(ts.idleTime, func() {
+		ts.mu.Lock()
+		defer ts.mu.Unlock()
+		if t.expiry == expiry {
+			ts.remove(t)
+		}
+	})
+	t.expiry = expiry
+}
+
+// remove needs ts.mu.
+func (ts *tenants) remove(t *tenant) {
+	delete(ts.byKey, t.key)
+	if t.expiry != nil {
+		t.expiry.Stop()
+		t.expiry = nil
+	}
+	last := t.stats()
+	ts.past.Started += last.Started
+	ts.past.Crashes += last.Crashes
+	ts.closing.Go(t.close)
+}
+
+// close ends every tenant, held or not, and waits until their workers are gone.
+func (ts *tenants) close() {
+	ts.mu.Lock()
+	ts.closed = true
+	for _, t := range ts.byKey {
+		ts.remove(t)
+	}
+	ts.mu.Unlock()
+	ts.closing.Wait()
+}
+
+// snapshot returns the live tenants, oldest first, and the totals of the others.
+func (ts *tenants) snapshot() ([]*tenant, worker.Stats) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return slices.SortedFunc(maps.Values(ts.byKey), func(a, b *tenant) int { return a.number - b.number }), ts.past
+}

@@ -1,0 +1,105 @@
+package tests
+
+import (
+	"net/http"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud/sandbox"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/pulumitest"
+)
+
+// newStressedStack runs on the built-in engine, whatever engine the other tests use.
+func newStressedStack(t *testing.T, program string) *faultyStack {
+	s := newFaultyStack(t, program)
+	s.SetEnv(pulumitest.UpstreamVariable, "builtin")
+	return s
+}
+
+// assertBadWeather checks that the sandbox has refused about a fifth of the requests since it was last called, and
+// returns the number of writes whose reply was lost.
+func (s *faultyStack) assertBadWeather() (cut int) {
+	s.t.Helper()
+	requests, refused := s.cloud.Requests(sandbox.Match{}), 0
+	for _, r := range requests {
+		if r.Status == http.StatusTooManyRequests || r.Status >= http.StatusInternalServerError {
+			refused++
+		} else if r.Status == 0 && r.Write {
+			cut++
+		}
+	}
+	s.cloud.ClearRequests()
+	s.t.Logf("%d requests: %d refused, %d cut after the write", len(requests), refused, cut)
+	assert.InDelta(s.t, 0.2, float64(refused)/float64(len(requests)), 0.06)
+	return cut
+}
+
+func TestFiveHundredResourcesConvergeOnAFailingServer(t *testing.T) {
+	t.Parallel()
+	s := newStressedStack(t, `for (let i = 0; i < 250; i++) {
+		topic("topic-" + i, {config: {"retention.ms": String(1000 + i)}});
+		acl("acl-" + i);
+	}`)
+	s.SetEnv("PULUMI_SKIP_CHECKPOINTS", "true") // Saves the state once a run rather than at each step.
+	s.cloud.SetFaults(sandbox.Faults{ErrorRate: 0.2, CutRate: 0.1, Seed: 234})
+	const parallel = "--parallel=64" // Retries wait side by side.
+
+	s.Up(parallel)
+
+	assert.Greater(t, s.assertBadWeather(), 20)
+	managed := s.assertNothingUntracked().Managed()
+	require.Len(t, managed, 500)
+	for _, r := range managed {
+		assert.Empty(t, r.InitErrors, r.Name())
+	}
+
+	// No failed read may pass for a change, or for an object that is gone.
+	s.Up(parallel, "--refresh", "--expect-no-changes")
+	assert.Empty(t, s.cloud.Writes())
+	s.assertBadWeather()
+
+	s.Destroy(parallel)
+	assert.Greater(t, s.assertBadWeather(), 20)
+	assert.Empty(t, s.assertNothingUntracked().Managed())
+}
+
+func TestTheUpAfterCtrlCFinishesTheJob(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("one process cannot interrupt another on Windows")
+	}
+	t.Parallel()
+	s := newStressedStack(t, `
+		const first = [topic("done"), acl("done")];
+		const second = ["unanswered", "unsent", "unread"].map(name => topic(name, {}, {dependsOn: first}));
+		for (let i = 0; i < 10; i++) topic("later-" + i, {}, {dependsOn: second});`)
+	// Ctrl-C finds one create at each stage: not yet handled, handled but not answered, and being read back.
+	helds := []sandbox.Held{
+		s.cloud.Hold(sandbox.Match{Writes: true, Body: `"unsent"`}),
+		s.cloud.HoldReply(sandbox.Match{Writes: true, Body: `"unanswered"`}),
+		s.cloud.Hold(sandbox.Match{Method: http.MethodGet, Path: "/topics/unread/configs"}),
+	}
+	up := s.Start("up", "--parallel=8")
+	for _, held := range helds {
+		awaitRequest(t, held, up)
+	}
+
+	up.Interrupt()
+
+	interrupted := up.Wait()
+	t.Log(interrupted.Diagnostics())
+	require.NotZero(t, interrupted.ExitCode)
+	assert.ElementsMatch(t, []string{"lkc-faulty/done", "lkc-faulty/unanswered", "lkc-faulty/unread"},
+		s.assertNothingUntracked().IDs("KafkaTopic"))
+
+	for _, held := range helds {
+		held.Release()
+	}
+	s.cloud.ClearRequests()
+	s.Up()
+	assert.Len(t, s.assertNothingUntracked().Managed(), 15)
+	assert.Len(t, s.cloud.Writes(), 11, "only what was missing is created")
+	s.NoChanges()
+}

@@ -2,7 +2,8 @@
 // installs and the binaries that `make build` links.
 //
 // A missing tool or binary fails the test under CI=true and skips it otherwise, so that a plain `go test` works on
-// a fresh clone and CI cannot pass by skipping.
+// a fresh clone and CI cannot pass by skipping. Under -short, which is `make check`, every test that asks for one
+// is skipped.
 package testenv
 
 import (
@@ -44,6 +45,7 @@ func findRoot() string {
 // Upstream providers are tools too, as in "terraform-provider-google".
 func Tool(t testing.TB, name string) string {
 	t.Helper()
+	skipIfShort(t)
 	if path := filepath.Join(Root(t), ".tools", "bin", executable(name)); exists(path) {
 		return path
 	}
@@ -57,6 +59,7 @@ func Tool(t testing.TB, name string) string {
 // ToolDir returns the absolute path of .tools/<rel>, such as "node_modules" or "venv".
 func ToolDir(t testing.TB, rel string) string {
 	t.Helper()
+	skipIfShort(t)
 	path := filepath.Join(Root(t), ".tools", filepath.FromSlash(rel))
 	if !exists(path) {
 		Missing(t, ".tools/"+rel, "make tools")
@@ -67,6 +70,7 @@ func ToolDir(t testing.TB, rel string) string {
 // Bin returns the absolute path of bin/<name>.
 func Bin(t testing.TB, name string) string {
 	t.Helper()
+	skipIfShort(t)
 	path := filepath.Join(Root(t), "bin", executable(name))
 	if !exists(path) {
 		Missing(t, "bin/"+name, "make build test-binaries")
@@ -88,10 +92,18 @@ func Shared(t testing.TB, rel string) string {
 // Missing ends a test that lacks something which the command remedy provides.
 func Missing(t testing.TB, what, remedy string) {
 	t.Helper()
+	skipIfShort(t)
 	if os.Getenv("CI") == "true" {
 		t.Fatalf("%s is missing: run `%s`", what, remedy)
 	}
 	t.Skipf("skipped: %s is missing: run `%s`", what, remedy)
+}
+
+func skipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("skipped: -short leaves out the tests that need a tool or a built binary")
+	}
 }
 
 func executable(name string) string {

@@ -27,11 +27,12 @@ ruff() { "$tools/venv/bin/ruff" "$@"; }
 
 lint_go() {
 	check gofmt formatted
-	check "go vet" go vet ./...
+	# golangci-lint includes vet's checks, and each of the two analyzes every library for itself.
 	if have golangci-lint; then
 		check golangci-lint golangci-lint run ./...
 	else
 		lacking "golangci-lint is missing"
+		check "go vet" go vet ./...
 	fi
 }
 

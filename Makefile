@@ -3,7 +3,7 @@
 # One set of Go flags everywhere, so that nothing is compiled twice.
 export CGO_ENABLED := 0
 
-.PHONY: build test-binaries tools demo test lint sdks check-sdks dist dist-host cross bench clean help
+.PHONY: build test-binaries tools demo check test lint sdks check-sdks dist dist-host cross bench clean help
 # The Go tool already uses every core, and the steps share folders.
 .NOTPARALLEL:
 
@@ -20,8 +20,11 @@ demo: build test-binaries ## deploy a Kafka stack to a local sandbox with the re
 	@scripts/tools.sh pulumi nodejs
 	@PATH="$(CURDIR)/bin:$(CURDIR)/.tools/bin:$$PATH" scripts/demo.sh
 
+check: ## the quick tests, which need no tools and no build
+	@scripts/test.sh quick
+
 test: build test-binaries tools dist-host ## all tests
-	@scripts/test.sh
+	@scripts/test.sh all
 
 lint: tools ## format, vet and lint the Go code; type-check the SDKs and examples
 	@scripts/lint.sh

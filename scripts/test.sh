@@ -1,41 +1,91 @@
 #!/usr/bin/env bash
-# Runs every Go test once. `make test` does the set-up first.
+# Runs the Go tests and sums them up: scripts/test.sh all|quick. `make test` does the set-up that `all` needs.
 source "$(dirname "$0")/lib.sh"
+need go "Go 1.26 or later"
 
-# These packages are concurrent and do not import Pulumi, which would take minutes to compile again for the detector.
-concurrent='/provider/internal/(guard|serve|runner/(worker|install)|packages/confluentcloud/(builtin|sandbox))(/|$)'
-# These tests in them count memory or sweep inputs. The detector adds nothing to them but many minutes.
-long='^(TestMemoryAndOpenFilesStayFlat|TestEveryFieldMayBeNullOrMissing)$'
+# The concurrent packages, which run under the race detector together with the packages beneath them.
+concurrent='bridge guard serve runner/worker runner/install
+	packages/confluentcloud/builtin packages/confluentcloud/sandbox'
+# The tests that count memory or sweep inputs. The detector adds nothing to them but many minutes.
+long='TestMemoryAndOpenFilesStayFlat TestEveryFieldMayBeNullOrMissing'
+long_pattern="^(${long// /|})\$"
 
-# Tests note here each diagnostic code that they trigger.
-BULKHEAD_TEST_LEDGER=$(mktemp -d)
-export BULKHEAD_TEST_LEDGER
-trap 'rm -rf "$BULKHEAD_TEST_LEDGER"' EXIT
+# The detector needs every library compiled a second time, which is most of what it costs. That goes faster with no
+# inlining. All are still instrumented: one that was not would hide its atomics, and so cause false reports.
+race=(-race '-gcflags=all=-l -dwarf=false' -gcflags=std=)
+
+# `make lint` runs all of vet.
+go_test() { go test -json -vet=off "$@"; }
+
+concurrent_packages() {
+	local path
+	for path in $concurrent; do
+		go list "./provider/internal/$path/..." | grep . || die "$0 lists $path, which matches no package"
+	done
+}
+
+packages_with_long_tests() {
+	local name
+	for name in $long; do
+		grep -rl --include '*_test.go' "^func $name(" ./provider | sed 's#/[^/]*$##' ||
+			die "$0 lists $name, which matches no test"
+	done
+}
+
+# shellcheck disable=SC2046,SC2086
+test_all() {
+	local flags=(-count=1 -timeout=40m) status=0
+	if [ -n "$raced" ]; then
+		CGO_ENABLED=1 slow "Testing the concurrent packages with the race detector" \
+			go_test "${flags[@]}" "${race[@]}" -skip "$long_pattern" $raced || status=$?
+	fi
+	slow "Testing the other packages, and the examples through the pulumi CLI" \
+		go_test "${flags[@]}" $(go list ./... | grep -vFx "$raced") || status=$?
+	# The rest runs some packages again, and in the summary a package's second result would replace its failure.
+	[ $status -eq 0 ] || return $status
+
+	if [ -n "$raced" ]; then
+		slow "Running the long tests without the race detector" \
+			go_test "${flags[@]}" -run "$long_pattern" $(grep -Fx "$raced" <<<"$with_long") || return
+	fi
+	say "Checking that every diagnostic code was triggered"
+	BULKHEAD_TEST_LEDGER_COMPLETE=1 go_test "${flags[@]}" ./provider/internal/diag -run TestEveryCode
+}
+
+# summarize FLAG... reads the events of `go test -json`. It prints a line for each package, then each skip with its
+# reason and each failure with its output, and last the counts, in which a subtest is a test.
+summarize() {
+	# shellcheck disable=SC2016
+	local counts='echo $((TESTS_TOTAL - TESTS_FAILED - TESTS_SKIPPED)) passed, \
+		$TESTS_FAILED failed, $TESTS_SKIPPED skipped'
+	go tool -modfile scripts/tools/gotestsum/go.mod gotestsum --format pkgname --format-icons text \
+		--format-hide-empty-pkg --post-run-command "sh -c '$counts'" "$@" --raw-command -- cat
+}
 
 slow "Downloading the Go modules of the tests" download -test ./...
-# The test that installs from git works offline, and Go then reads modules that no build for this platform needs.
-GOMAXPROCS=16 go mod graph >/dev/null
-GOMAXPROCS=16 go -C sdk/go/confluentcloud mod download
-all=$(go list ./...)
-raced=$(grep -E "$concurrent" <<<"$all")
-plain=$(grep -Ev "$concurrent" <<<"$all")
-# `make lint` runs all of vet.
-flags=(-count=1 -vet=off -timeout=40m)
-status=0
 
-# shellcheck disable=SC2086
-if have "$(go env CC)"; then
-	CGO_ENABLED=1 slow "Testing the concurrent packages with the race detector" \
-		go test -race "${flags[@]}" -skip "$long" $raced || status=$?
-	slow "Running their long tests without it" \
-		go test "${flags[@]}" -run "$long" ./provider/internal/serve ./provider/internal/packages/confluentcloud/builtin || status=$?
-else
-	lacking "the race detector needs a C compiler"
-	plain=$all
-fi
-# shellcheck disable=SC2086
-slow "Testing the other packages, and the examples through the pulumi CLI" go test "${flags[@]}" $plain || status=$?
-[ $status -eq 0 ] || die "tests failed"
-
-say "Checking that every diagnostic code was triggered"
-BULKHEAD_TEST_LEDGER_COMPLETE=1 go test "${flags[@]}" ./provider/internal/diag -run TestEveryCode
+case "${1:-}" in
+all)
+	raced=$(concurrent_packages)
+	with_long=$(packages_with_long_tests)
+	# shellcheck disable=SC2086
+	with_long=$(go list $with_long)
+	if ! have "$(go env CC)"; then
+		lacking "the race detector needs a C compiler"
+		raced=
+	fi
+	# The test that installs from git works offline, and Go then reads modules that no build for this platform needs.
+	GOMAXPROCS=16 go mod graph >/dev/null
+	GOMAXPROCS=16 go -C sdk/go/confluentcloud mod download
+	# Tests note here each diagnostic code that they trigger.
+	BULKHEAD_TEST_LEDGER=$(mktemp -d)
+	export BULKHEAD_TEST_LEDGER
+	trap 'rm -rf "$BULKHEAD_TEST_LEDGER"' EXIT
+	test_all | summarize
+	;;
+quick)
+	# Without -count, Go repeats only the packages that a change can affect.
+	go_test -short -skip "$long_pattern" ./... | summarize --hide-summary skipped
+	;;
+*) die "usage: scripts/test.sh all|quick" ;;
+esac

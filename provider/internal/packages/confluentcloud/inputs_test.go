@@ -168,7 +168,11 @@ func TestAnyInputsEndInSuccessOrADiagnostic(t *testing.T) {
 }
 
 func TestNamesAreMadeUpWhereTheOfficialPackageDoes(t *testing.T) {
-	pipeline, err := recorded(t).Open(t.Context(), packages.Output{})
+	eachFullSchema(t, checkAutoNames)
+}
+
+func checkAutoNames(t *testing.T, schema wireSchema) {
+	pipeline, err := echoing(schema).Open(t.Context(), packages.Output{})
 	require.NoError(t, err)
 	require.NoError(t, pipeline.Close())
 	named := map[string]string{}
@@ -182,7 +186,7 @@ func TestNamesAreMadeUpWhereTheOfficialPackageDoes(t *testing.T) {
 		"ClusterLink": "link", "Tag": "name", "BusinessMetadata": "name", "SchemaExporter": "name", "SchemaRegistryKek": "name",
 	}, named)
 
-	p := bridgetest.New(t, recorded(t)).Start(nil)
+	p := bridgetest.New(t, echoing(schema)).Start(nil)
 	for _, typ := range []string{"Tag", "BusinessMetadata"} {
 		r := p.Make(typ, "pii-data", Map{
 			"schemaRegistryCluster": Map{"id": "lsrc-1"}, "restEndpoint": "https://catalog.example", "credentials": Map{"key": "k", "secret": "s"},

@@ -3,6 +3,7 @@ package confluentcloud_test
 import (
 	"io"
 	"log"
+	"maps"
 	"os"
 	"testing"
 
@@ -31,11 +32,36 @@ func builtin(testing.TB) packages.Package {
 	return p
 }
 
-// recorded is the package on an engine that has the whole schema of Confluent's binary.
-func recorded(t testing.TB) packages.Package {
-	p, schema := confluentcloud.Package(), shapetest.Confluent(t)
+// derivedSchema has all of Confluent's types: the built-in engine's own, and the others as the published SDK implies.
+func derivedSchema(t testing.TB) wireSchema {
+	schema, exact := shapetest.Derived(t), builtinSchema(t)
+	schema.Provider = exact.Provider
+	maps.Copy(schema.ResourceSchemas, exact.ResourceSchemas)
+	maps.Copy(schema.DataSourceSchemas, exact.DataSourceSchemas)
+	return schema
+}
+
+// eachFullSchema runs a test on the schemas that have all of Confluent's types. The recorded one is an extra.
+func eachFullSchema(t *testing.T, test func(*testing.T, wireSchema)) {
+	t.Run("derived", func(t *testing.T) { test(t, derivedSchema(t)) })
+	t.Run("recorded", func(t *testing.T) { test(t, shapetest.Recorded(t)) })
+}
+
+// eachSchema runs a test on those, and on the built-in engine's.
+func eachSchema(t *testing.T, test func(*testing.T, wireSchema)) {
+	t.Run("built-in", func(t *testing.T) { test(t, builtinSchema(t)) })
+	eachFullSchema(t, test)
+}
+
+// echoing is the package on an engine that has the schema and accepts everything.
+func echoing(schema wireSchema) packages.Package {
+	p := confluentcloud.Package()
 	p.Builtin = func(bool) (tfprotov6.ProviderServer, error) { return shapetest.Echo(schema), nil }
 	return p
 }
 
-var engines = map[string]func(testing.TB) packages.Package{"built-in": builtin, "recorded": recorded}
+var engines = map[string]func(testing.TB) packages.Package{
+	"built-in": builtin,
+	"derived":  func(t testing.TB) packages.Package { return echoing(derivedSchema(t)) },
+	"recorded": func(t testing.TB) packages.Package { return echoing(shapetest.Recorded(t)) },
+}

@@ -37,10 +37,19 @@ func builtinSchema(t testing.TB) wireSchema {
 	return schema
 }
 
-var wireSchemas = map[string]func(testing.TB) wireSchema{"vendor": shapetest.Confluent, "builtin": builtinSchema}
+// schemaOf returns nil for a type that the schema lacks. The built-in engine has only some.
+func (c call) schemaOf(schema wireSchema) *tfprotov6.Schema {
+	switch {
+	case c.typ == "provider":
+		return schema.Provider
+	case c.isLookup():
+		return schema.DataSourceSchemas[c.typeName()]
+	}
+	return schema.ResourceSchemas[c.typeName()]
+}
 
 func TestEveryPathExistsInConfluentsSchema(t *testing.T) {
-	require.NoError(t, confluent().Verify(shapetest.Confluent(t)))
+	eachFullSchema(t, func(t *testing.T, schema wireSchema) { require.NoError(t, confluent().Verify(schema)) })
 }
 
 func TestEveryPathExistsInTheBuiltInEngine(t *testing.T) {
@@ -53,16 +62,18 @@ func TestEveryPathExistsInTheBuiltInEngine(t *testing.T) {
 
 // The same cases as real values, which also shows that the views in the other tests have the schema's shape.
 func TestRulesThroughTheGuard(t *testing.T) {
-	schema := shapetest.Confluent(t)
-	for _, c := range ruleCases {
-		stages := c.stages(t)
-		last := stages[len(stages)-1]
-		if slices.Contains([]patch.Stage{patch.Input, patch.Create, patch.Update}, last) {
-			t.Run(c.rule, func(t *testing.T) {
-				c.run(t, func(call call) string { return preview(t, schema, call, last) })
-			})
+	eachSchema(t, func(t *testing.T, schema wireSchema) {
+		for _, c := range ruleCases {
+			stages := c.stages(t)
+			last := stages[len(stages)-1]
+			previewed := slices.Contains([]patch.Stage{patch.Input, patch.Create, patch.Update}, last)
+			if previewed && (call{typ: c.typ}).schemaOf(schema) != nil {
+				t.Run(c.rule, func(t *testing.T) {
+					c.run(t, func(call call) string { return preview(t, schema, call, last) })
+				})
+			}
 		}
-	}
+	})
 }
 
 // preview returns what the guard says as it validates and then plans.
@@ -207,38 +218,33 @@ func TestNoRuleFailsToEvaluate(t *testing.T) {
 	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
 		require.NoError(t, seed.Value.Set("1"))
 	}
-	for name, load := range wireSchemas {
-		t.Run(name, func(t *testing.T) {
-			schema := load(t)
-			for typ := range sound {
-				c := call{typ: typ}
-				shape, stages := schema.ResourceSchemas[c.typeName()], []patch.Stage{
-					patch.Input, patch.Create, patch.Update, patch.Replace, patch.Import, patch.Gone, patch.FailedCreate,
-				}
-				if c.isLookup() {
-					shape, stages = schema.DataSourceSchemas[c.typeName()], stages[:1]
-				} else if typ == "provider" {
-					shape = schema.Provider
-				}
-				if shape == nil {
-					continue // The built-in engine has only some of the types.
-				}
-				t.Run(typ, rapid.MakeCheck(func(t *rapid.T) {
-					draw := func(s *tfprotov6.Schema) tfvalue.View { return tfvalue.ViewOf(present(t, s.ValueType()), s.Block) }
-					c.self, c.prior, c.provider = draw(shape), draw(shape), draw(schema.Provider)
-					c.id, c.error = words.Draw(t, "id"), words.Draw(t, "error")
-					require.NotContains(t, c.says(stages...), "BH1009")
-					c.derivedID()
-					c.routePaths()
-					c.elsewhere()
-				}))
+	eachSchema(t, func(t *testing.T, schema wireSchema) {
+		for typ := range sound {
+			c := call{typ: typ}
+			shape, stages := c.schemaOf(schema), []patch.Stage{
+				patch.Input, patch.Create, patch.Update, patch.Replace, patch.Import, patch.Gone, patch.FailedCreate,
 			}
-		})
-	}
+			if shape == nil {
+				continue
+			}
+			if c.isLookup() {
+				stages = stages[:1]
+			}
+			t.Run(typ, rapid.MakeCheck(func(t *rapid.T) {
+				draw := func(s *tfprotov6.Schema) tfvalue.View { return tfvalue.ViewOf(present(t, s.ValueType()), s.Block) }
+				c.self, c.prior, c.provider = draw(shape), draw(shape), draw(schema.Provider)
+				c.id, c.error = words.Draw(t, "id"), words.Draw(t, "error")
+				require.NotContains(t, c.says(stages...), "BH1009")
+				c.derivedID()
+				c.routePaths()
+				c.elsewhere()
+			}))
+		}
+	})
 }
 
 func TestTheGuardMarksTheAddedSecrets(t *testing.T) {
-	server := guard.Wrap(shapetest.Echo(shapetest.Confluent(t)), guard.Options{Patch: confluent()})
+	server := guard.Wrap(shapetest.Echo(derivedSchema(t)), guard.Options{Patch: confluent()})
 	schema := must(server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{}))
 	sensitive := map[string]bool{}
 	for _, attribute := range schema.ResourceSchemas["confluent_flink_connection"].Block.Attributes {

@@ -3,136 +3,145 @@ package confluentcloud_test
 import (
 	"encoding/json"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
+	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/mapping"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/pulumischema"
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/testenv"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/publishedsdk"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/shapetest"
 )
 
-// shapes is the part of a Pulumi schema that programs and stacks depend on.
-type shapes struct {
-	Config    struct{ Variables map[string]property }
-	Provider  object
-	Resources map[string]object
-	Functions map[string]struct{ Inputs, Outputs object }
-	Types     map[string]object
-}
-
-type object struct {
-	Properties, InputProperties map[string]property
-	Required, RequiredInputs    []string
-	Methods                     map[string]string
-}
-
-type property struct {
-	Type                        string
-	Ref                         string `json:"$ref"`
-	Items, AdditionalProperties *property
-	Secret, Deprecated          bool
-}
-
-func ourShapes(t *testing.T, p packages.Package) (ours shapes) {
+func generate(t *testing.T, p packages.Package) pschema.PackageSpec {
 	spec, err := pulumischema.Generate(t.Context(), p)
 	require.NoError(t, err)
-	text, err := json.Marshal(spec)
-	require.NoError(t, err)
-	text = regexp.MustCompile(`"deprecationMessage":"[^"]*"`).ReplaceAll(text, []byte(`"deprecated":true`))
-	require.NoError(t, json.Unmarshal(text, &ours))
-	return ours
+	return spec
 }
 
-func officialShapes(t *testing.T) (official shapes) {
-	text, err := os.ReadFile(testenv.Shared(t, "confluent/pulumi-shapes.json"))
-	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal(text, &official))
-
-	// Nothing fills this output there, though it is declared as required.
-	const topic = "confluentcloud:index/kafkaTopic:KafkaTopic"
-	r := official.Resources[topic]
-	r.Required = slices.DeleteFunc(r.Required, func(name string) bool { return name == "httpEndpoint" })
-	official.Resources[topic] = r
-	return official
+// differences holds ours against a schema of pulumi-confluentcloud. The built-in engine answers for its own resources
+// and functions only.
+func differences(t *testing.T, engine string, official publishedsdk.Schema, spec pschema.PackageSpec) []string {
+	ours := publishedsdk.Parse(t, must(json.Marshal(spec)))
+	if engine == "built-in" {
+		require.Len(t, ours.Resources, 11)
+		require.Len(t, ours.Functions, 6)
+		keep(official.Resources, ours.Resources)
+		keep(official.Functions, ours.Functions)
+	}
+	found := publishedsdk.Differences(official, ours)
+	for i, line := range found {
+		found[i] = strings.TrimPrefix(line, "confluentcloud:index/")
+	}
+	return found
 }
 
 // keep drops from official what ours lacks.
-func keep[V any](official, ours map[string]V) {
-	maps.DeleteFunc(official, func(token string, _ V) bool { _, ok := ours[token]; return !ok })
+func keep(official, ours map[string]publishedsdk.Entity) {
+	maps.DeleteFunc(official, func(token string, _ publishedsdk.Entity) bool { _, ok := ours[token]; return !ok })
 }
 
-// moreSecrets is the one difference made on purpose: a property may be secret here that is not so there.
-var moreSecrets = cmp.FilterPath(func(p cmp.Path) bool {
-	field, ok := p.Last().(cmp.StructField)
-	if !ok || field.Name() != "Secret" {
-		return false
-	}
-	official, _ := field.Values()
-	return !official.Bool()
-}, cmp.Ignore())
+// Nothing fills this output in pulumi-confluentcloud, though it is declared as required.
+const topicEndpoint = "kafkaTopic:KafkaTopic outputs.httpEndpoint: required is false, not true"
 
-func compare[V any](t *testing.T, official, ours map[string]V) {
-	assert.ElementsMatch(t, slices.Collect(maps.Keys(official)), slices.Collect(maps.Keys(ours)))
-	for token := range official {
-		if diff := cmp.Diff(official[token], ours[token], moreSecrets, cmpopts.EquateEmpty(), cmpopts.SortSlices(strings.Compare)); diff != "" {
-			t.Errorf("%s (-official +ours):\n%s", token, diff)
-		}
+func TestSchemaIsThatOfThePublishedSDK(t *testing.T) {
+	known := []string{
+		topicEndpoint,
+		// A wire schema cannot say that a block is computed, and no correction says so for this one.
+		"SchemaMetadata:SchemaMetadata outputs.tags: required is false, not true",
+		// The published SDK is made from a later upstream than the pinned one.
+		"config.userAgentSuffix: is missing",
+		"provider inputs.userAgentSuffix: is missing",
+		"provider outputs.userAgentSuffix: is missing",
+		"getEnvironment:getEnvironment inputs.streamGovernance: is not published",
 	}
-}
-
-func TestSchemaIsThatOfPulumiConfluentcloud(t *testing.T) {
-	for name, engine := range engines {
-		t.Run(name, func(t *testing.T) {
-			official, ours := officialShapes(t), ourShapes(t, engine(t))
-			if name == "built-in" {
-				assert.Len(t, ours.Resources, 11)
-				assert.Len(t, ours.Functions, 6+1)
-				keep(official.Resources, ours.Resources)
-				keep(official.Functions, ours.Functions)
-				keep(official.Types, ours.Types) // One that ours should have would differ where it is used.
-			} else {
-				assert.Len(t, ours.Resources, 64)
-			}
-			compare(t, official.Config.Variables, ours.Config.Variables)
-			compare(t, map[string]object{"provider": official.Provider}, map[string]object{"provider": ours.Provider})
-			compare(t, official.Resources, ours.Resources)
-			compare(t, official.Functions, ours.Functions)
-			compare(t, official.Types, ours.Types)
+	for engine, want := range map[string][]string{
+		"built-in": known,
+		// This engine has its other types from the SDK itself. For those it shows only that the corrections and the
+		// generator lead back to the SDK. The further differences come from the later upstream too.
+		"derived": slices.Concat(known, []string{
+			"getDnsForwarder:getDnsForwarder: is missing",
+			"getPlugin:getPlugin: is missing",
+			"getFlinkComputePoolConfig:getFlinkComputePoolConfig inputs.id: required is true, not false",
+			"providerIntegration:ProviderIntegration outputs.aws: required is false, not true",
+		}),
+	} {
+		t.Run(engine, func(t *testing.T) {
+			assert.ElementsMatch(t, want, differences(t, engine, publishedsdk.Read(t), generate(t, engines[engine](t))))
 		})
 	}
 }
 
-func TestSecretsThatUpstreamLeavesInClear(t *testing.T) {
-	ours := ourShapes(t, recorded(t))
-	for token, names := range map[string][]string{
-		"confluentcloud:index/flinkConnection:FlinkConnection":     {"apiKey", "awsAccessKey", "awsSecretKey", "awsSessionToken", "serviceKey", "password"},
-		"confluentcloud:index/schemaRegistryDek:SchemaRegistryDek": {"keyMaterial", "encryptedKeyMaterial"},
-	} {
-		for _, name := range names {
-			assert.True(t, ours.Resources[token].Properties[name].Secret, "%s %s", token, name)
-		}
+// An extra: the recording is of the pinned upstream, and shows all secrets.
+func TestSchemaIsTheRecordedOne(t *testing.T) {
+	for _, engine := range []string{"built-in", "recorded"} {
+		t.Run(engine, func(t *testing.T) {
+			official, spec := shapetest.RecordedPulumi(t), generate(t, engines[engine](t))
+			for token, nested := range spec.Types {
+				nested.Language = nil // The recording has no settings for languages.
+				spec.Types[token] = nested
+			}
+			assert.Equal(t, []string{topicEndpoint}, differences(t, engine, official, spec))
+		})
 	}
 }
 
+// An SDK does not show the secrets of functions and nested types, so this lists them.
+func TestSecretsOfFunctionsAndNestedTypes(t *testing.T) {
+	ours := publishedsdk.Parse(t, must(json.Marshal(generate(t, builtin(t)))))
+	var secrets []string
+	for _, entities := range []map[string]publishedsdk.Entity{ours.Functions, ours.Types} {
+		for token, e := range entities {
+			for name, p := range e.Outputs {
+				if p.Secret {
+					secrets = append(secrets, token[strings.LastIndex(token, ":")+1:]+"."+name)
+				}
+			}
+		}
+	}
+	want := []string{"getKafkaTopic.credentials"}
+	for _, owner := range []string{"KafkaAcl", "KafkaClusterConfig", "KafkaTopic", "getKafkaTopic", "Schema", "SubjectConfig"} {
+		want = append(want, owner+"Credentials.key", owner+"Credentials.secret")
+	}
+	for _, oauth := range []string{"oauth", "ProviderOauth"} {
+		want = append(want, oauth+".oauthExternalAccessToken", oauth+".oauthExternalClientSecret")
+	}
+	assert.ElementsMatch(t, want, secrets)
+}
+
+func TestSecretsThatUpstreamLeavesInClear(t *testing.T) {
+	eachFullSchema(t, func(t *testing.T, schema wireSchema) {
+		ours := generate(t, echoing(schema))
+		for token, names := range map[string][]string{
+			"confluentcloud:index/flinkConnection:FlinkConnection": {
+				"apiKey", "awsAccessKey", "awsSecretKey", "awsSessionToken", "serviceKey", "password",
+			},
+			"confluentcloud:index/schemaRegistryDek:SchemaRegistryDek": {"keyMaterial", "encryptedKeyMaterial"},
+		} {
+			for _, name := range names {
+				assert.True(t, ours.Resources[token].Properties[name].Secret, "%s %s", token, name)
+			}
+		}
+	})
+}
+
 func TestCorrectionsNameWhatExists(t *testing.T) {
-	pipeline, err := recorded(t).Open(t.Context(), packages.Output{})
-	require.NoError(t, err)
-	assert.NoError(t, mapping.Verify(pipeline.Source))
-	assert.NoError(t, pipeline.Close())
+	eachFullSchema(t, func(t *testing.T, schema wireSchema) {
+		pipeline, err := echoing(schema).Open(t.Context(), packages.Output{})
+		require.NoError(t, err)
+		assert.NoError(t, mapping.Verify(pipeline.Source))
+		assert.NoError(t, pipeline.Close())
+	})
 }
 
 func TestDescriptionsUsePulumiNames(t *testing.T) {
-	spec, err := pulumischema.Generate(t.Context(), builtin(t))
-	require.NoError(t, err)
+	spec := generate(t, builtin(t))
 
 	terraformName := regexp.MustCompile("`[a-z]+(_[a-z]+)+`")
 	for token, r := range spec.Resources {

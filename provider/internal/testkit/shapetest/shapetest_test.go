@@ -9,11 +9,17 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/shapetest"
 )
 
-func TestConfluentIsComplete(t *testing.T) {
-	schema := shapetest.Confluent(t)
+func TestRecordedIsComplete(t *testing.T) {
+	schema := shapetest.Recorded(t)
 	assert.Len(t, schema.ResourceSchemas, 64)
 	assert.Len(t, schema.DataSourceSchemas, 63)
 	assert.EqualValues(t, 2, schema.ResourceSchemas["confluent_kafka_topic"].Version)
+}
+
+func TestDerivedIsComplete(t *testing.T) {
+	schema := shapetest.Derived(t)
+	assert.Len(t, schema.ResourceSchemas, 64)
+	assert.Len(t, schema.DataSourceSchemas, 65)
 
 	derived := schema.ResourceSchemas["confluent_environment"].ValueType()
 	assert.Equal(t, tftypes.Object{AttributeTypes: map[string]tftypes.Type{

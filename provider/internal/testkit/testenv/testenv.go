@@ -79,12 +79,13 @@ func Bin(t testing.TB, name string) string {
 }
 
 // Shared returns the absolute path of a reference file that is kept beside the repository, in ../shared.
-// Such files are optional, so the test is skipped without it, under CI too.
+// A clone has no such folder, so the test is skipped without it, under CI too. Use it only for an extra check of what
+// another test proves.
 func Shared(t testing.TB, rel string) string {
 	t.Helper()
 	path := filepath.Join(filepath.Dir(Root(t)), "shared", filepath.FromSlash(rel))
 	if !exists(path) {
-		t.Skipf("skipped: the reference file ../shared/%s is absent", rel)
+		t.Skip("skipped: an extra check against recordings in ../shared, which a clone does not have")
 	}
 	return path
 }

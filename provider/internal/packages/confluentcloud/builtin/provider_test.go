@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -44,9 +45,46 @@ func TestSchemaIsValidAndDescribed(t *testing.T) {
 	}
 }
 
-func TestWireSchemaIsConfluents(t *testing.T) {
+// A stack moves between engines only if they store the same. The comparison with the published SDK covers names and
+// types, and this covers what an SDK does not show.
+func TestStateVersionsAndSetsAreConfluents(t *testing.T) {
 	t.Parallel()
-	theirs, ours := shapetest.Confluent(t), unconfigured(t, builtin.Options{}, patient).schema
+	versions := map[string]int64{}
+	var sets []string
+	var walk func(path string, typ tftypes.Type)
+	walk = func(path string, typ tftypes.Type) {
+		switch typ := typ.(type) {
+		case tftypes.Object:
+			for name, attribute := range typ.AttributeTypes {
+				walk(path+"."+name, attribute)
+			}
+		case tftypes.List:
+			walk(path, typ.ElementType)
+		case tftypes.Set:
+			sets = append(sets, path)
+			walk(path, typ.ElementType)
+		}
+	}
+	for name, s := range unconfigured(t, builtin.Options{}, patient).schema.ResourceSchemas {
+		name = strings.TrimPrefix(name, "confluent_")
+		if s.Version != 0 {
+			versions[name] = s.Version
+		}
+		walk(name, s.ValueType())
+	}
+	assert.Equal(t, map[string]int64{"kafka_acl": 2, "kafka_cluster": 1, "kafka_topic": 2}, versions)
+	assert.ElementsMatch(t, []string{
+		"connector.offsets", "schema.schema_reference",
+		"schema.metadata.sensitive", "schema.metadata.tags", "schema.metadata.tags.value",
+		"schema.ruleset.domain_rules", "schema.ruleset.domain_rules.tags",
+		"schema.ruleset.encoding_rules", "schema.ruleset.encoding_rules.tags",
+		"schema.ruleset.migration_rules", "schema.ruleset.migration_rules.tags",
+	}, sets)
+}
+
+func TestWireSchemaIsTheRecordedOne(t *testing.T) {
+	t.Parallel()
+	theirs, ours := shapetest.Recorded(t), unconfigured(t, builtin.Options{}, patient).schema
 	options := cmp.Options{
 		cmpopts.IgnoreFields(tfprotov6.SchemaBlock{}, "Description", "DescriptionKind", "Version"),
 		cmpopts.IgnoreFields(tfprotov6.SchemaAttribute{}, "Description", "DescriptionKind", "DeprecationMessage"),

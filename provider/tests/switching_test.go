@@ -142,7 +142,8 @@ func TestOfficialStack(t *testing.T) {
 			now, _ := after.Find(old.Name())
 			assert.Equal(t, pulumitest.Plain(old.Outputs), pulumitest.Plain(now.Outputs), old.Name())
 			assert.Equal(t, old.Inputs["__defaults"], now.Inputs["__defaults"], old.Name())
-			assert.Equal(t, pulumitest.IsSecret(old.Outputs["credentials"]), pulumitest.IsSecret(now.Outputs["credentials"]), old.Name())
+			assert.Equal(t, pulumitest.IsSecret(old.Outputs["credentials"]), pulumitest.IsSecret(now.Outputs["credentials"]),
+				old.Name())
 		}
 
 		o.account.Description, o.topic.Config = "changed", maps.Clone(o.topic.Config)

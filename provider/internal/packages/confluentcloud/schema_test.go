@@ -106,7 +106,8 @@ func TestSecretsOfFunctionsAndNestedTypes(t *testing.T) {
 		}
 	}
 	want := []string{"getKafkaTopic.credentials"}
-	for _, owner := range []string{"KafkaAcl", "KafkaClusterConfig", "KafkaTopic", "getKafkaTopic", "Schema", "SubjectConfig"} {
+	owners := []string{"KafkaAcl", "KafkaClusterConfig", "KafkaTopic", "getKafkaTopic", "Schema", "SubjectConfig"}
+	for _, owner := range owners {
 		want = append(want, owner+"Credentials.key", owner+"Credentials.secret")
 	}
 	for _, oauth := range []string{"oauth", "ProviderOauth"} {

@@ -96,7 +96,9 @@ function func(nodes, name) {
     };
 }
 
-const settings = statements("config/vars").filter(ts.isVariableStatement).flatMap((s) => s.declarationList.declarations);
+const settings = statements("config/vars")
+    .filter(ts.isVariableStatement)
+    .flatMap((s) => s.declarationList.declarations);
 const schema = { config: object(settings), resources: {}, functions: {}, types };
 for (const file of fs.readdirSync(folder).filter((name) => name.endsWith(".d.ts"))) {
     const module = path.basename(file, ".d.ts");

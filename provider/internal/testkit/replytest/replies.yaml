@@ -2,7 +2,8 @@
 # Keys that begin with "_" hold parts that the replies share.
 
 _stamps: &stamps {created_at: "2026-03-02T09:15:00.25Z", updated_at: "2026-03-02T09:15:04.5Z"}
-_metadata: &metadata {<<: *stamps, self: "https://api.test/self", resource_name: "crn://confluent.cloud/organization=org-7"}
+_metadata: &metadata
+  {<<: *stamps, self: "https://api.test/self", resource_name: "crn://confluent.cloud/organization=org-7"}
 
 # Errors. The control plane has one format, and role bindings and Connect have another.
 unauthorized: {errors: [{id: e1, status: "401", detail: unknown key, source: {}}]}
@@ -75,12 +76,13 @@ registry/private:
   <<: *registry
   spec: {<<: *registrySpec, private_networking_config: {regional_endpoints: {us-east-1: "https://inside.test"}}}
 registries: &registries
-  {api_version: srcm/v3, kind: ClusterList, metadata: {first: "https://api.test/srcm", total_size: 1}, data: [*registry]}
+  {api_version: srcm/v3, kind: ClusterList, metadata: {first: "https://api.test", total_size: 1}, data: [*registry]}
 registries/none: {<<: *registries, metadata: {first: "https://api.test/srcm", total_size: 0}, data: []}
 
 # Accounts and roles.
 account: &account
-  {api_version: iam/v2, kind: ServiceAccount, id: sa-d3f8, display_name: picker, description: Picks, metadata: *metadata}
+  {api_version: iam/v2, kind: ServiceAccount, id: sa-d3f8, display_name: picker, description: Picks,
+   metadata: *metadata}
 accounts: {api_version: iam/v2, kind: ServiceAccountList, metadata: {}, data: [*account]}
 role binding:
   kind: RoleBinding
@@ -103,7 +105,8 @@ _keySpecs:
   - &cloud {<<: *keySpec, resource: {<<: *link, api_version: iam/v2, kind: Cloud, id: cloud}}
   - &kafka {<<: *keySpec, resource: {<<: *link, api_version: cmk/v2, kind: Cluster, id: lkc-w5r3}}
   - &flink
-    {<<: *keySpec, resource: {<<: *link, api_version: fcpm/v2, kind: Region, id: azure.westeurope, environment: env-k2m4}}
+    {<<: *keySpec, resource: {<<: *link, api_version: fcpm/v2, kind: Region, id: azure.westeurope,
+     environment: env-k2m4}}
   - &tableflow {<<: *keySpec, resource: {<<: *link, api_version: tableflow/v1, kind: Tableflow, id: tableflow}}
   - &global {<<: *keySpec, resource: {<<: *link, api_version: global/v1, kind: Global, id: global}}
 cloud key: {<<: *key, spec: *cloud}
@@ -118,7 +121,8 @@ global key: {<<: *key, spec: *global}
 global key/new: {<<: *key, spec: {<<: *global, secret: told-once}}
 global key/gone: {errors: [{id: e4, status: "404", code: api_key_not_found, title: Absent, detail: no such key}]}
 tableflow regions:
-  {api_version: tableflow/v1, kind: RegionList, metadata: {}, data: [{kind: Region, id: r-1, cloud: AWS, region: eu-west-1}]}
+  {api_version: tableflow/v1, kind: RegionList, metadata: {},
+   data: [{kind: Region, id: r-1, cloud: AWS, region: eu-west-1}]}
 
 # Kafka's REST API.
 _page: &page {self: "https://pkc-stock.test/list", next: null}

@@ -15,8 +15,8 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/testenv"
 )
 
-// Recorded returns the wire schema of Confluent's provider as it is recorded in ../shared, and skips the test where that
-// is absent. Types that the recording lacks are derived from RecordedPulumi. The caller may change the result.
+// Recorded returns the wire schema of Confluent's provider as it is recorded in ../shared, and skips the test where
+// that is absent. Types that the recording lacks are derived from RecordedPulumi. The caller may change the result.
 func Recorded(t testing.TB) *tfprotov6.GetProviderSchemaResponse {
 	t.Helper()
 	var file struct {

@@ -175,7 +175,9 @@ func cloudScenarios(b obj) []scenario {
 func kafkaScenarios(b obj, endpoint string) []scenario {
 	cluster, name := field(b, "topic.cluster_id").(string), field(b, "topic.topic_name").(string)
 	inKafka := route("kafka_cluster", sandbox.Access{ID: cluster, Endpoint: endpoint, Key: "key", Secret: "secret"})
-	topic := map[string]string{"POST /topics$": "topic/new", "GET /" + name + "$": "topic", "GET /configs$": "topic settings"}
+	topic := map[string]string{
+		"POST /topics$": "topic/new", "GET /" + name + "$": "topic", "GET /configs$": "topic settings",
+	}
 	autoCreate := settings(b, "cluster settings", "auto.create.topics.enable")
 
 	aclFields := []string{"resource_type", "resource_name", "pattern_type", "principal", "host", "operation", "permission"}

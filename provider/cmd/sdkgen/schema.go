@@ -9,7 +9,6 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/all"
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/pulumischema"
 )
 
 // packageSchema asks a package's upstream for its schema. If the package embeds its schema, it returns that file too.
@@ -18,7 +17,7 @@ func packageSchema(ctx context.Context, name string) (schema.PackageSpec, files,
 	if !ok {
 		return schema.PackageSpec{}, nil, errors.New("provider/internal/packages/all does not list it")
 	}
-	spec, err := pulumischema.Generate(ctx, p)
+	spec, err := p.GenerateSchema(ctx)
 	if err != nil || p.Schema == nil {
 		return spec, nil, err
 	}

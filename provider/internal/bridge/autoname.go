@@ -51,7 +51,7 @@ func (c *call) autoName(ctx context.Context, req *pulumirpc.CheckRequest, inputs
 	}
 	name, err := info.ComputeAutoNameDefault(ctx, style, options)
 	if inputs[key] = resource.NewPropertyValue(name); err != nil {
-		c.report(cannotName(string(key), err))
+		c.report.Add(cannotName(string(key), err))
 		inputs[key] = unknown
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	pulumidiag "github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil/rpcerror"
@@ -16,23 +15,23 @@ import (
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/crash"
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/redact"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/mapping"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
 )
 
 // call is one Pulumi request on its way through the bridge. It belongs to one goroutine.
 type call struct {
-	server    *Server
-	operation string
-	urn       resource.URN
-	token     string // Of the resource or function; empty for the provider itself.
-	engine    *engine
-	entity    *mapping.Entity
+	server     *Server
+	operation  string
+	urn        resource.URN
+	token      string // Of the resource or function; empty for the provider itself.
+	translator *translator
+	entity     *mapping.Entity
 
 	// values holds the request's properties, whose secrets no message may show.
-	values      []properties
-	diagnostics []*tfprotov6.Diagnostic
+	values []properties
+	report diag.Report
 	// partial is what a failed write leaves in the state, if anything.
 	partial *pulumirpc.ErrorResourceInitFailed
 
@@ -103,24 +102,27 @@ func (c *call) contain(ctx context.Context, step func() error) {
 			if c.entity != nil {
 				typeName = c.entity.TypeName
 			}
-			c.report(guard.Crashed(ctx, c.operation, typeName, crash.Recovered(value)))
+			c.report.Add(guard.Crashed(ctx, c.operation, typeName, crash.Recovered(value)))
 		}
 	}()
 	var coded diag.Diagnostic
+	var report diag.Report
 	switch err := step(); {
 	case err == nil, errors.Is(err, errReported):
+	case errors.As(err, &report):
+		c.report.Merge(report)
 	case errors.As(err, &coded):
-		c.report(coded)
+		c.report.Add(coded)
 	default:
-		c.report(untranslatable(c.operation, err))
+		c.report.Add(untranslatable(c.operation, err))
 	}
 }
 
 func (c *call) resolve() (err error) {
-	if c.engine, err = c.server.start(); err != nil {
+	if c.translator, err = c.server.start(); err != nil {
 		return err
 	}
-	m := c.engine.mapping
+	m := c.translator.mapping
 	if c.token == "" {
 		c.entity = m.Settings
 		return nil
@@ -134,31 +136,30 @@ func (c *call) resolve() (err error) {
 	case entity == nil:
 		return notOffered(c.server.pkg.Name, c.token, offered)
 	case entity.Schema == nil:
-		return engineLacks(entity, c.engine.pipeline.Choice)
+		return engineLacks(entity, c.translator.pipeline.Choice)
 	}
 	c.entity = entity
-	c.engine.introduce[entity]()
+	c.translator.register[entity]()
 	return nil
 }
 
-func (c *call) report(d diag.Diagnostic) { c.diagnostics = append(c.diagnostics, d.Proto()) }
+// codec encodes and decodes the Terraform values of the call's type.
+func (c *call) codec() tfvalue.Codec { return tfvalue.NewCodec(c.entity.Schema) }
 
-func (c *call) failed() bool { return diag.HasError(c.diagnostics) }
-
-// render logs the warnings and returns the errors.
+// render masks the call's diagnostics and turns them into text. It logs the warnings and returns the errors.
 func (c *call) render() (reasons []string) {
-	if len(c.diagnostics) == 0 {
+	if len(c.report.Diagnostics) == 0 {
 		return nil
 	}
 	if settings := c.server.settings.Load(); settings != nil {
 		c.values = append(c.values, *settings)
 	}
-	secrets := secretTexts(c.values)
-	for _, d := range c.diagnostics {
-		// The code is ours, and no secret's doing.
-		code := string(diag.CodeOf(d))
-		text := code + redact.Text(strings.TrimPrefix(c.text(d), code), secrets)
-		if !diag.IsError(d) {
+	c.report.Secrets = append(c.report.Secrets, secretTexts(c.values)...)
+	for i, d := range c.report.Diagnostics {
+		c.report.Diagnostics[i].Property = c.property(d.Path)
+	}
+	for _, d := range c.report.Masked() {
+		if text := d.Error(); d.Warning {
 			c.server.log.once(pulumidiag.Warning, c.urn, text)
 		} else if !slices.Contains(reasons, text) {
 			reasons = append(reasons, text)

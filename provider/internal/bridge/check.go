@@ -43,7 +43,7 @@ func (s *Server) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumir
 		}
 		c.checkedBefore = true
 		inputs := c.conformAll(given)
-		c.diagnostics = nil // Judging inputs is for Check. A refresh must get through whatever they are.
+		c.report.Diagnostics = nil // Check reports bad inputs. A refresh also calls Diff, and must not fail on them.
 		resp, err := c.diff(ctx, state, inputs, req.GetIgnoreChanges())
 		if err != nil {
 			return nil, err
@@ -66,5 +66,5 @@ func (c *call) diff(ctx context.Context, state, inputs properties, ignoreChanges
 	if err != nil {
 		return nil, err
 	}
-	return c.engine.bridge.Diff(ctx, &pulumirpc.DiffRequest{Urn: string(c.urn), Olds: olds, News: news, IgnoreChanges: ignoreChanges})
+	return c.translator.bridge.Diff(ctx, &pulumirpc.DiffRequest{Urn: string(c.urn), Olds: olds, News: news, IgnoreChanges: ignoreChanges})
 }

@@ -23,15 +23,15 @@ func (s *Server) CheckConfig(ctx context.Context, req *pulumirpc.CheckRequest) (
 		if err != nil {
 			return nil, err
 		}
-		if !c.failed() && settings.ContainsUnknowns() {
-			c.report(deferred(settings))
+		if !c.report.Failed() && settings.ContainsUnknowns() {
+			c.report.Add(deferred(settings))
 		}
 		maps.Copy(settings, reserved)
 		news, err := encode(settings)
 		if err != nil {
 			return nil, err
 		}
-		resp, err := c.engine.bridge.CheckConfig(ctx, &pulumirpc.CheckRequest{Urn: req.GetUrn(), News: news})
+		resp, err := c.translator.bridge.CheckConfig(ctx, &pulumirpc.CheckRequest{Urn: req.GetUrn(), News: news})
 		if err != nil {
 			return nil, err
 		}
@@ -48,17 +48,17 @@ func (s *Server) CheckConfig(ctx context.Context, req *pulumirpc.CheckRequest) (
 // DiffConfig compares settings. No change to them replaces the provider, and with it every resource.
 func (s *Server) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
 	return answer(ctx, s.newCall("plan", req.GetUrn()), func(ctx context.Context, c *call) (*pulumirpc.DiffResponse, error) {
-		return c.engine.bridge.DiffConfig(ctx, req)
+		return c.translator.bridge.DiffConfig(ctx, req)
 	})
 }
 
 // Configure gives the upstream its settings.
 func (s *Server) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
 	return answer(ctx, s.newCall("configuration", req.GetUrn()), func(ctx context.Context, c *call) (*pulumirpc.ConfigureResponse, error) {
-		s.log.once(pulumidiag.Info, "", c.engine.pipeline.Choice.String())
+		s.log.once(pulumidiag.Info, "", c.translator.pipeline.Choice.String())
 		c.checkedBefore = true
 		settings, _, err := c.settings(req.GetArgs())
-		if err != nil || c.failed() {
+		if err != nil || c.report.Failed() {
 			return nil, err
 		}
 		s.settings.Store(&settings)
@@ -66,7 +66,7 @@ func (s *Server) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest)
 		if err != nil {
 			return nil, err
 		}
-		resp, err := c.engine.bridge.Configure(ctx, &pulumirpc.ConfigureRequest{Args: args, AcceptSecrets: true})
+		resp, err := c.translator.bridge.Configure(ctx, &pulumirpc.ConfigureRequest{Args: args, AcceptSecrets: true})
 		if err != nil {
 			return nil, err
 		}
@@ -79,7 +79,7 @@ func (s *Server) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest)
 // Call runs a method of the provider. The only one is the bridge's terraformConfig.
 func (s *Server) Call(ctx context.Context, req *pulumirpc.CallRequest) (*pulumirpc.CallResponse, error) {
 	return answer(ctx, s.newCall("call", ""), func(ctx context.Context, c *call) (*pulumirpc.CallResponse, error) {
-		return c.engine.bridge.Call(ctx, req)
+		return c.translator.bridge.Call(ctx, req)
 	})
 }
 

@@ -31,10 +31,10 @@ func (c *call) conformAll(props properties) properties {
 		switch {
 		case plain(props[old]).IsNull():
 		case plain(props[current]).IsNull():
-			c.report(formerName(former, string(current)))
+			c.report.Add(formerName(former, string(current)))
 			props[current] = props[old]
 		default:
-			c.report(bothNames(former, string(current)))
+			c.report.Add(bothNames(former, string(current)))
 		}
 		delete(props, old)
 	}
@@ -67,7 +67,7 @@ func (c *call) conformObject(t *mapping.Type, given properties, prefix string) p
 			object[key] = c.conform(f.Type, v, prefix+string(key))
 		case !c.checkedBefore:
 			meant := meantKey(t, string(key))
-			c.report(unknownProperty(c.entity, t, prefix, string(key), meant))
+			c.report.Add(unknownProperty(c.entity, t, prefix, string(key), meant))
 			if meant != "" && plain(given[resource.PropertyKey(meant)]).IsNull() {
 				object[resource.PropertyKey(meant)] = unknown
 			}
@@ -120,7 +120,7 @@ func (c *call) conform(t *mapping.Type, v value, path string) value {
 	if scalar, ok := conformScalar(t.Kind, v); ok {
 		return scalar
 	}
-	c.report(wrongType(path, t, v))
+	c.report.Add(wrongType(path, t, v))
 	return unknown
 }
 

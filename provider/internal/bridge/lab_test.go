@@ -34,14 +34,14 @@ resources:
   lab_vault:
   lab_gadget:
 functions:
-  lab_widget: {by_id: true}
+  lab_widget: {by_id: true, single: [owner]}
 `
 
 const labRules = `
 resources:
   lab_widget:
     rules:
-      - {name: shrink, on: [update], refuse: "self.size < prior.size", code: BH2010, headline: it would shrink, why: a, help: b}
+      - {name: shrink, on: [update], refuse: "self.size < prior.size", code: BH1100, headline: it would shrink, why: a, help: b}
 `
 
 // labPackage is a package whose objects are files in the folder that its `dir` setting names.
@@ -120,7 +120,10 @@ func labProvider() *schema.Provider {
 				"id":           {Type: schema.TypeString, Required: true},
 				"old_note":     {Type: schema.TypeString, Optional: true, Deprecated: "going away"},
 				"display_name": {Type: schema.TypeString, Computed: true},
-				"token":        {Type: schema.TypeString, Computed: true, Sensitive: true},
+				"owner": {Type: schema.TypeList, Computed: true, Elem: &schema.Resource{
+					Schema: fields{"name": {Type: schema.TypeString, Computed: true}},
+				}},
+				"token": {Type: schema.TypeString, Computed: true, Sensitive: true},
 			},
 			ReadContext: labStep("read", func(d *schema.ResourceData, l lab) error {
 				d.SetId(d.Get("id").(string))

@@ -11,7 +11,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
-// Host is where messages go: Pulumi's engine.
+// Host is where messages go: the Pulumi CLI.
 type Host interface {
 	// Log adds a message to the diagnostics of a resource, or of the stack if urn is empty.
 	Log(ctx context.Context, severity pulumidiag.Severity, urn resource.URN, message string) error

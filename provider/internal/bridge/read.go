@@ -17,7 +17,7 @@ func (s *Server) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumir
 	s.justRead.Store(req.GetUrn(), true)
 	return answer(ctx, s.resourceCall("read", req.GetUrn()), func(ctx context.Context, c *call) (*pulumirpc.ReadResponse, error) {
 		state, err := c.knownState(req)
-		if err != nil || c.failed() {
+		if err != nil || c.report.Failed() {
 			return nil, err
 		}
 		oldInputs, err := c.decode(req.GetInputs())
@@ -76,7 +76,7 @@ func (c *call) read(ctx context.Context, id string, state, inputs properties) (_
 	if req.Inputs, err = encode(inputs); err != nil {
 		return nil, err
 	}
-	return c.engine.bridge.Read(ctx, req)
+	return c.translator.bridge.Read(ctx, req)
 }
 
 // importedInputs returns the fewest inputs under which an imported object has no diff.
@@ -104,7 +104,7 @@ func (c *call) importedInputs(ctx context.Context, imported *pulumirpc.ReadRespo
 	})
 
 	// Pulumi checks and plans these inputs next, and reports any problem then.
-	before := len(c.diagnostics)
+	before := len(c.report.Diagnostics)
 	if diff, err := c.diff(guard.Comparing(ctx), state, inputs, nil); err == nil {
 		for _, changed := range diff.Diffs {
 			if v, ok := all[resource.PropertyKey(changed)]; ok {
@@ -112,7 +112,7 @@ func (c *call) importedInputs(ctx context.Context, imported *pulumirpc.ReadRespo
 			}
 		}
 	}
-	c.diagnostics = c.diagnostics[:before]
+	c.report.Diagnostics = c.report.Diagnostics[:before]
 	inputs[defaultsKey] = resource.NewProperty([]value{})
 	return inputs, nil
 }
@@ -148,7 +148,7 @@ func (s *Server) Invoke(ctx context.Context, req *pulumirpc.InvokeRequest) (*pul
 		if err != nil {
 			return nil, err
 		}
-		resp, err := c.engine.bridge.Invoke(ctx, &pulumirpc.InvokeRequest{Tok: req.GetTok(), Args: args})
+		resp, err := c.translator.bridge.Invoke(ctx, &pulumirpc.InvokeRequest{Tok: req.GetTok(), Args: args})
 		if err != nil {
 			return nil, err
 		}

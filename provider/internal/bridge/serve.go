@@ -16,7 +16,7 @@ import (
 )
 
 // Serve runs this process as the plugin of p, with the command line that Pulumi gave it. It returns after a signal or
-// the loss of Pulumi's engine, once the calls under way have answered and the upstream has ended.
+// the loss of the Pulumi CLI, once the calls under way have answered and the upstream has ended.
 func Serve(p packages.Package) error {
 	// Pulumi shows whatever a plugin writes to stderr, and SDKv2 logs values there.
 	if os.Getenv("TF_LOG") == "" {

@@ -6,7 +6,7 @@
 //	pulumi ─► Server ─► bridge ─► decorator ─► the package's pipeline
 //
 // The two sides share one call value through the context. The decorator moves every diagnostic into it, so that the
-// bridge never words one, and the Server reports each once, in Pulumi's spelling and without the program's secrets.
+// bridge never formats one, and the Server reports each once, in Pulumi's spelling and with its secrets masked.
 package bridge
 
 import (
@@ -22,7 +22,6 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages"
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/pulumischema"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/version"
 )
 
@@ -33,8 +32,8 @@ type Server struct {
 	pkg packages.Package
 	log logger
 
-	start   func() (*engine, error)
-	started atomic.Pointer[engine]
+	start   func() (*translator, error)
+	started atomic.Pointer[translator]
 
 	stopped context.Context // Ends when Pulumi cancels.
 	stop    context.CancelFunc
@@ -50,13 +49,13 @@ func New(p packages.Package, host Host) *Server {
 	s := &Server{pkg: p}
 	s.log.attach(host)
 	s.stopped, s.stop = context.WithCancel(context.Background())
-	s.start = sync.OnceValues(func() (*engine, error) {
+	s.start = sync.OnceValues(func() (*translator, error) {
 		if s.stopped.Err() != nil {
 			return nil, cancelled()
 		}
-		e, err := s.startEngine()
-		s.started.Store(e)
-		return e, err
+		t, err := s.startTranslator()
+		s.started.Store(t)
+		return t, err
 	})
 	return s
 }
@@ -64,8 +63,8 @@ func New(p packages.Package, host Host) *Server {
 // Close ends the upstream, if it was started.
 func (s *Server) Close() error {
 	s.stop()
-	if e := s.started.Swap(nil); e != nil {
-		return e.pipeline.Close()
+	if t := s.started.Swap(nil); t != nil {
+		return t.pipeline.Close()
 	}
 	return nil
 }
@@ -74,14 +73,14 @@ func (s *Server) Close() error {
 func (s *Server) Cancel(ctx context.Context, _ *emptypb.Empty) (*emptypb.Empty, error) {
 	s.stop()
 	// Pulumi also cancels at the end of every run, when there is nothing to stop.
-	if e := s.started.Load(); e != nil && s.busy.Load() > 0 {
+	if t := s.started.Load(); t != nil && s.busy.Load() > 0 {
 		// Stopping is advice. Whatever comes of it, each call reports its own end.
-		_, _ = e.pipeline.StopProvider(ctx, &tfprotov6.StopProviderRequest{})
+		_, _ = t.pipeline.StopProvider(ctx, &tfprotov6.StopProviderRequest{})
 	}
 	return &emptypb.Empty{}, nil
 }
 
-// Attach gives a plugin that was started by hand the address of Pulumi's engine.
+// Attach gives a plugin that was started by hand the address of the Pulumi CLI.
 func (s *Server) Attach(_ context.Context, req *pulumirpc.PluginAttach) (*emptypb.Empty, error) {
 	host, err := provider.NewHostClient(req.GetAddress())
 	if err != nil {
@@ -107,7 +106,7 @@ func (s *Server) GetSchema(ctx context.Context, _ *pulumirpc.GetSchemaRequest) (
 		return schemaResponse(spec)
 	}
 	return answer(ctx, s.newCall("schema", ""), func(_ context.Context, c *call) (*pulumirpc.GetSchemaResponse, error) {
-		return schemaResponse(pulumischema.New(s.pkg, c.engine.mapping))
+		return schemaResponse(s.pkg.SchemaOf(c.translator.mapping))
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
@@ -20,7 +19,7 @@ func (s speller) find(typeName string) *mapping.Entity {
 	if s.entity == nil {
 		return nil
 	}
-	return s.engine.mapping.Find(typeName, s.entity)
+	return s.translator.mapping.Find(typeName, s.entity)
 }
 
 func (s speller) Type(typeName string) string {
@@ -38,8 +37,8 @@ func (s speller) Attribute(typeName, path string) string {
 }
 
 func (s speller) Setting(path string) string {
-	if s.engine != nil {
-		path, _ = s.engine.mapping.Settings.Object().Spell(path)
+	if s.translator != nil {
+		path, _ = s.translator.mapping.Settings.Object().Spell(path)
 	}
 	return path
 }
@@ -59,19 +58,26 @@ func (s speller) Import(typeName, id string) string {
 	return fmt.Sprintf("pulumi import %s %s %s", token, name, diag.ShellQuote(id))
 }
 
-// text renders a diagnostic. Pulumi has no place for its path, so the text names the property if it does not yet.
-func (c *call) text(d *tfprotov6.Diagnostic) string {
-	text := diag.Text(d)
-	path := dotted(d.Attribute)
-	if path == "" || c.entity == nil {
-		return text
+// property spells an attribute's path as the program has it. It returns "" for no path.
+func (c *call) property(path *tftypes.AttributePath) string {
+	if c.entity == nil {
+		return ""
 	}
-	property, _ := c.entity.Object().Spell(path)
-	if strings.Contains(text, "`"+property) || strings.Contains(text, `"`+property+`"`) {
-		return text
+	property, _ := c.entity.Object().Spell(dotted(path))
+	return property
+}
+
+// groupRule matches what SDKv2 says once for each member of a group. Without the member's name, it is said once.
+var groupRule = regexp.MustCompile("^\"[^\"]+\": ((?:one|only one|all) of `.*)$")
+
+// respell puts Pulumi's names into a message of an upstream's validator, which quotes Terraform's.
+func (c *call) respell(d diag.Diagnostic) diag.Diagnostic {
+	d.Headline = c.translator.mapping.Respell(c.entity, d.Headline)
+	d.Why = c.translator.mapping.Respell(c.entity, d.Why)
+	if group := groupRule.FindStringSubmatch(d.Why); group != nil {
+		d.Why, d.Path = group[1], nil
 	}
-	summary, rest, _ := strings.Cut(text, "\n")
-	return strings.TrimSpace(summary + "\n  at:   `" + property + "`\n" + rest)
+	return d
 }
 
 // dotted writes a path, leaving out the elements of sets, which have no name.

@@ -2,12 +2,14 @@ package bridge
 
 import (
 	"context"
-	"encoding/json"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
 )
 
 // sdkTimeoutsKey is where SDKv2 keeps a resource's timeouts in its private state, as nanoseconds by operation.
@@ -16,85 +18,55 @@ const sdkTimeoutsKey = "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0"
 // applyWithTimeout sends a write, with the program's customTimeouts where the upstream looks for them: SDKv2 in the
 // private state, whether or not the type declares timeouts, and others in the `timeouts` attribute.
 func (c *call) applyWithTimeout(
-	ctx context.Context, operation string, req *tfprotov6.ApplyResourceChangeRequest,
-) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	pipeline := c.engine.pipeline
-	if c.timeout <= 0 {
-		return pipeline.ApplyResourceChange(ctx, req)
+	ctx context.Context, rpc tfrpc.Call, req *tfprotov6.ApplyResourceChangeRequest,
+) (*tfprotov6.ApplyResourceChangeResponse, diag.Report) {
+	inAttribute := c.timeout > 0 && !c.sdkv2
+	if c.timeout > 0 {
+		ctx = tfrpc.WithTimeout(ctx, c.timeout)
 	}
-	ctx = tfrpc.WithTimeout(ctx, c.timeout)
-	if c.sdkv2 {
-		private, timeouts := jsonObject(req.PlannedPrivate), map[string]any{}
-		for name, value := range jsonObject(private[sdkTimeoutsKey]) {
-			timeouts[name] = value
+	if inAttribute {
+		for _, field := range tfrpc.Values(req) {
+			*field = c.withTimeouts(*field, map[string]any{rpc.Operation(): c.timeout.String()})
 		}
-		timeouts[operation] = c.timeout.Nanoseconds()
-		private[sdkTimeoutsKey] = mustJSON(timeouts)
-		req.PlannedPrivate = mustJSON(private)
-		return pipeline.ApplyResourceChange(ctx, req)
+	} else if c.timeout > 0 {
+		req.PlannedPrivate = withSDKTimeout(req.PlannedPrivate, rpc.Operation(), c.timeout)
 	}
 
-	for _, value := range []**tfprotov6.DynamicValue{&req.Config, &req.PlannedState, &req.PriorState} {
-		*value = c.withTimeouts(*value, map[string]any{operation: c.timeout.String()})
-	}
-	resp, err := pipeline.ApplyResourceChange(ctx, req)
-	if err == nil {
-		// Left in the state, the timeout would be a change at the next plan.
+	answer, report := c.translator.pipeline.Do(ctx, rpc)
+	resp := answer.(*tfprotov6.ApplyResourceChangeResponse)
+	if inAttribute { // Left in the state, the timeout would be a change at the next plan.
 		resp.NewState, req.PriorState = c.withTimeouts(resp.NewState, nil), c.withTimeouts(req.PriorState, nil)
 	}
-	return resp, err
+	return resp, report
+}
+
+func withSDKTimeout(private []byte, operation string, limit time.Duration) []byte {
+	members := jsonObject(private)
+	timeouts := jsonObject(members[sdkTimeoutsKey])
+	timeouts[operation] = mustJSON(limit.Nanoseconds())
+	members[sdkTimeoutsKey] = mustJSON(timeouts)
+	return mustJSON(members)
 }
 
 // withTimeouts returns an object with its `timeouts` set, or null if limits is nil. An object that has no such
 // attribute, or cannot be read, comes back as it is.
-func (c *call) withTimeouts(object *tfprotov6.DynamicValue, limits map[string]any) *tfprotov6.DynamicValue {
-	typ := c.entity.Schema.ValueType().(tftypes.Object)
-	timeoutsType, ok := typ.AttributeTypes["timeouts"].(tftypes.Object)
-	attributes := c.attributes(object)
-	if !ok || attributes == nil {
-		return object
+func (c *call) withTimeouts(encoded *tfprotov6.DynamicValue, limits map[string]any) *tfprotov6.DynamicValue {
+	codec := c.codec()
+	timeoutsType, ok := codec.Type.AttributeTypes["timeouts"].(tftypes.Object)
+	object, _ := codec.Decode(encoded)
+	if !ok || object.IsNull() {
+		return encoded
 	}
-	attributes["timeouts"] = tftypes.NewValue(timeoutsType, nil)
+	timeouts := tftypes.NewValue(timeoutsType, nil)
 	if limits != nil {
-		timeouts := map[string]tftypes.Value{}
+		byOperation := map[string]tftypes.Value{}
 		for operation, limitType := range timeoutsType.AttributeTypes {
 			if !limitType.Is(tftypes.String) {
-				return object
+				return encoded
 			}
-			timeouts[operation] = tftypes.NewValue(limitType, limits[operation])
+			byOperation[operation] = tftypes.NewValue(limitType, limits[operation])
 		}
-		attributes["timeouts"] = tftypes.NewValue(timeoutsType, timeouts)
+		timeouts = tftypes.NewValue(timeoutsType, byOperation)
 	}
-	changed, err := tfprotov6.NewDynamicValue(typ, tftypes.NewValue(typ, attributes))
-	if err != nil {
-		return object
-	}
-	return &changed
-}
-
-// attributes decodes an object of the call's type. It returns nil for one that is null or cannot be read.
-func (c *call) attributes(object *tfprotov6.DynamicValue) map[string]tftypes.Value {
-	if tfrpc.IsNull(object) {
-		return nil
-	}
-	var attributes map[string]tftypes.Value
-	if value, err := object.Unmarshal(c.entity.Schema.ValueType()); err != nil || value.As(&attributes) != nil {
-		return nil
-	}
-	return attributes
-}
-
-// jsonObject returns the members of a JSON object, and none for anything else.
-func jsonObject(text []byte) map[string]json.RawMessage {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(text, &members) != nil || members == nil {
-		return map[string]json.RawMessage{}
-	}
-	return members
-}
-
-// mustJSON encodes strings, numbers, parsed JSON and maps of them, which cannot fail.
-func mustJSON(value any) []byte {
-	text, _ := json.Marshal(value)
-	return text
+	return codec.Encode(tfvalue.With(object, "timeouts", timeouts))
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
 )
 
 func (s *Server) writeCall(operation, urn string, timeoutSeconds float64) *call {
@@ -24,7 +26,7 @@ func (s *Server) writeCall(operation, urn string, timeoutSeconds float64) *call 
 func (s *Server) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
 	return answer(ctx, s.writeCall("create", req.GetUrn(), req.GetTimeout()), func(ctx context.Context, c *call) (*pulumirpc.CreateResponse, error) {
 		inputs, err := c.inputs(req.GetProperties())
-		if err != nil || c.failed() {
+		if err != nil || c.report.Failed() {
 			return nil, err
 		}
 		if req.GetPreview() {
@@ -38,7 +40,7 @@ func (s *Server) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pul
 		if resp == nil && c.applied != nil {
 			resp, err = c.salvage(inputs)
 		}
-		if c.failed() && resp.GetId() != "" {
+		if c.report.Failed() && resp.GetId() != "" {
 			c.partial = &pulumirpc.ErrorResourceInitFailed{Id: resp.Id, Properties: resp.Properties, Inputs: req.GetProperties()}
 		}
 		return resp, err
@@ -50,7 +52,7 @@ func (c *call) create(ctx context.Context, inputs properties) (*pulumirpc.Create
 	if err != nil {
 		return nil, err
 	}
-	resp, err := c.engine.bridge.Create(ctx, &pulumirpc.CreateRequest{Urn: string(c.urn), Properties: news})
+	resp, err := c.translator.bridge.Create(ctx, &pulumirpc.CreateRequest{Urn: string(c.urn), Properties: news})
 	if err != nil {
 		return nil, err
 	}
@@ -65,10 +67,10 @@ func (c *call) create(ctx context.Context, inputs properties) (*pulumirpc.Create
 func (c *call) salvage(inputs properties) (*pulumirpc.CreateResponse, error) {
 	state := inputs.Copy()
 	delete(state, defaultsKey)
-	for name, attribute := range c.attributes(c.applied.NewState) {
-		var text string
-		if attribute.Type().Is(tftypes.String) && !attribute.IsNull() && attribute.As(&text) == nil {
-			state[resource.PropertyKey(c.entity.Object().ByName(name).Key)] = resource.NewProperty(text)
+	created, _ := c.codec().Decode(c.applied.NewState) // Null, and so with no id, where it cannot be decoded.
+	for _, f := range c.entity.Object().Fields {
+		if attribute := tfvalue.Attr(created, f.Name); !attribute.IsNull() && attribute.Type().Is(tftypes.String) {
+			state[resource.PropertyKey(f.Key)] = resource.NewProperty(tfvalue.String(attribute))
 		}
 	}
 	id := state["id"]
@@ -88,7 +90,7 @@ func (s *Server) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pul
 			return nil, err
 		}
 		inputs, err := c.inputs(req.GetNews())
-		if err != nil || c.failed() {
+		if err != nil || c.report.Failed() {
 			return nil, err
 		}
 		inner := &pulumirpc.UpdateRequest{Urn: req.GetUrn(), Id: req.GetId(), IgnoreChanges: req.GetIgnoreChanges(), Preview: req.GetPreview()}
@@ -98,15 +100,15 @@ func (s *Server) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pul
 		if inner.News, err = c.forBridge(inputs); err != nil {
 			return nil, err
 		}
-		resp, err := c.engine.bridge.Update(ctx, inner)
+		resp, err := c.translator.bridge.Update(ctx, inner)
 		if err != nil {
 			return nil, err
 		}
 		secretIn := []properties{inputs, c.retained(state, inputs)}
-		if c.failed() {
+		if c.report.Failed() {
 			secretIn = append(secretIn, state) // Old values may still be there.
 		}
-		if resp.Properties, err = c.storeState(resp.Properties, secretIn...); err == nil && c.failed() {
+		if resp.Properties, err = c.storeState(resp.Properties, secretIn...); err == nil && c.report.Failed() {
 			c.partial = &pulumirpc.ErrorResourceInitFailed{Id: req.GetId(), Properties: resp.Properties, Inputs: req.GetNews()}
 		}
 		return resp, err
@@ -146,21 +148,19 @@ func (s *Server) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*emp
 }
 
 func (c *call) delete(ctx context.Context, stored *tfprotov6.ReadResourceRequest) error {
-	codec, err := c.engine.codecs[c.entity]()
-	if err != nil {
-		return err
-	}
+	codec := c.codec()
+	null := codec.Encode(codec.Null())
 	if c.timeout > 0 { // Only a plan tells which SDK the timeout is for.
-		if _, err := c.engine.upstream.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
+		if _, err := c.translator.upstream.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
 			TypeName: stored.TypeName, PriorState: stored.CurrentState, PriorPrivate: stored.Private,
-			ProposedNewState: codec.null, Config: codec.null,
+			ProposedNewState: null, Config: null,
 		}); err != nil {
 			return err
 		}
 	}
-	_, err = c.engine.upstream.ApplyResourceChange(ctx, &tfprotov6.ApplyResourceChangeRequest{
+	_, err := c.translator.upstream.ApplyResourceChange(ctx, &tfprotov6.ApplyResourceChangeRequest{
 		TypeName: stored.TypeName, PriorState: stored.CurrentState, PlannedPrivate: stored.Private,
-		PlannedState: codec.null, Config: codec.null,
+		PlannedState: null, Config: null,
 	})
 	return err
 }

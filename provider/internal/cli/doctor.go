@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/all"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner"
@@ -77,20 +76,20 @@ func (c *checkup) fail(err error) {
 }
 
 func (c *checkup) checkEngine(ctx context.Context, p packages.Package) {
-	forecast, err := runner.Predict(ctx, runner.Spec{Upstream: p.Upstream, Builtin: p.Builtin})
+	prediction, err := runner.Predict(ctx, runner.Spec{Upstream: p.Upstream, Builtin: p.Builtin})
 	if err != nil {
 		c.fail(err)
 		return
 	}
-	c.say("engine", forecast.String())
-	if binary := forecast.Installed; binary != nil {
+	c.say("engine", prediction.String())
+	if binary := prediction.Installed; binary != nil {
 		c.say("binary", binary.Path)
 		c.say("sha256", binary.SHA256)
 	}
 }
 
 func (c *checkup) checkSettings(ctx context.Context, p packages.Package) {
-	rules, err := patch.Load(p.Name)
+	rules, err := p.Rules()
 	if err != nil {
 		c.fail(err)
 		return

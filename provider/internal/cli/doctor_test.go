@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/diagtest"
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/all"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/install/installtest"
 	"github.com/pulumi-bulkhead/bulkhead/upstream"
@@ -18,7 +17,7 @@ import (
 func cleanEnvironment(t *testing.T) (variables []string) {
 	installtest.Isolate(t)
 	for _, p := range all.Packages() {
-		rules, err := patch.Load(p.Name)
+		rules, err := p.Rules()
 		require.NoError(t, err)
 		variables = append(variables, rules.Variables()...)
 	}

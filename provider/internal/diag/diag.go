@@ -1,40 +1,77 @@
 // Package diag defines what Bulkhead tells a user when something is wrong.
 //
-// Only text survives the trip through Pulumi or Terraform, so a diagnostic carries its code in its summary.
+// A Diagnostic keeps its fields from the place that raises it to the front door that shows it. On the way it travels as
+// a Go error, or packed into a protocol diagnostic (protocol.go). The front door masks a Report and renders it, once.
+//
 // Every code has a page in pages/, which feeds both `bulkhead explain` and docs/diagnostics.md.
 package diag
 
 import (
-	"regexp"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// Code is "BH" and four digits. A released code keeps its meaning and its page for good.
+// Code is "BH" and four digits, which mean nothing by themselves. A released code keeps its meaning and its page.
 type Code string
+
+// The codes that more than one package uses.
+const (
+	// UpstreamError and UpstreamWarning are given to what the upstream says in its own words.
+	UpstreamError   Code = "BH2010"
+	UpstreamWarning Code = "BH2011"
+
+	codeInterrupted Code = "BH2050"
+)
 
 // Diagnostic is one problem with one cause. It is an error, so that it can travel up ordinary Go code and be
 // found again with errors.As.
 type Diagnostic struct {
-	Code    Code
-	Warning bool
+	Code    Code `json:"code"`
+	Warning bool `json:"-"`
 	// Headline is short, starts in lower case and makes sense alone. Identifiers stand in backticks.
-	Headline string
+	Headline string `json:"headline"`
 	// Path is the narrowest attribute at fault, or nil.
-	Path *tftypes.AttributePath
+	Path *tftypes.AttributePath `json:"-"`
+	// Property is Path as the user's program spells it. A front door sets it if its caller has no place for a path.
+	Property string `json:"-"`
 	// Why gives the context. It proposes nothing.
-	Why string
+	Why string `json:"why"`
 	// Help says how to mend it.
-	Help string
+	Help string `json:"help"`
 }
 
-// Summary is the first line of the message.
-func (d Diagnostic) Summary() string { return string(d.Code) + ": " + d.Headline }
+// Interrupted is the diagnostic of an operation that was stopped before anything was sent.
+func Interrupted(why string) Diagnostic {
+	return Diagnostic{
+		Code: codeInterrupted, Headline: "the operation was interrupted before it began",
+		Why: why, Help: "run the command again",
+	}
+}
 
-// Detail is the rest of the message. Lines after the first of each part are aligned under it.
-func (d Diagnostic) Detail() string {
+// FromUpstream reports whether Headline and Why are the upstream's own summary and detail.
+func (d Diagnostic) FromUpstream() bool { return d.Code == UpstreamError || d.Code == UpstreamWarning }
+
+// Error renders the diagnostic for a terminal. Only text reaches the user through Pulumi, so the code is in the text.
+func (d Diagnostic) Error() string {
+	text := indented(d.summary(), d.detail())
+	if d.Property == "" || strings.Contains(text, "`"+d.Property) || strings.Contains(text, `"`+d.Property+`"`) {
+		return text
+	}
+	first, rest, _ := strings.Cut(text, "\n")
+	return strings.TrimSpace(first + "\n  at:   `" + d.Property + "`\n" + rest)
+}
+
+// Message is the text without the code, for quoting in another diagnostic.
+func (d Diagnostic) Message() string { return indented(d.Headline, d.detail()) }
+
+func (d Diagnostic) summary() string { return string(d.Code) + ": " + d.Headline }
+
+// detail is what follows the summary. The later lines of each part are aligned under its first.
+func (d Diagnostic) detail() string {
+	if d.FromUpstream() {
+		return d.Why
+	}
 	var parts []string
 	for _, part := range [][2]string{{"why:  ", d.Why}, {"help: ", d.Help}} {
 		if text := strings.TrimSpace(part[1]); text != "" {
@@ -44,50 +81,9 @@ func (d Diagnostic) Detail() string {
 	return strings.Join(parts, "\n")
 }
 
-func (d Diagnostic) Error() string { return Text(d.Proto()) }
-
-// Proto is the diagnostic as the Terraform protocol carries it.
-func (d Diagnostic) Proto() *tfprotov6.Diagnostic {
-	severity := tfprotov6.DiagnosticSeverityError
-	if d.Warning {
-		severity = tfprotov6.DiagnosticSeverityWarning
+func indented(summary, detail string) string {
+	if detail == "" {
+		return summary
 	}
-	return &tfprotov6.Diagnostic{Severity: severity, Summary: d.Summary(), Detail: d.Detail(), Attribute: d.Path}
-}
-
-// Protos converts a list with Proto.
-func Protos(ds ...Diagnostic) []*tfprotov6.Diagnostic {
-	var out []*tfprotov6.Diagnostic
-	for _, d := range ds {
-		out = append(out, d.Proto())
-	}
-	return out
-}
-
-// Text renders a protocol diagnostic for a terminal.
-func Text(d *tfprotov6.Diagnostic) string {
-	if d.Detail == "" {
-		return d.Summary
-	}
-	return d.Summary + "\n  " + strings.ReplaceAll(d.Detail, "\n", "\n  ")
-}
-
-var leadingCode = regexp.MustCompile(`^BH\d{4}\b`)
-
-// CodeOf returns the code that a protocol diagnostic starts with, or "" for one that Bulkhead did not write.
-func CodeOf(d *tfprotov6.Diagnostic) Code { return Code(leadingCode.FindString(d.Summary)) }
-
-// IsError tells an error from a warning.
-func IsError(d *tfprotov6.Diagnostic) bool {
-	return d != nil && d.Severity != tfprotov6.DiagnosticSeverityWarning
-}
-
-// HasError reports whether any of ds is an error.
-func HasError(ds []*tfprotov6.Diagnostic) bool {
-	for _, d := range ds {
-		if IsError(d) {
-			return true
-		}
-	}
-	return false
+	return summary + "\n  " + strings.ReplaceAll(detail, "\n", "\n  ")
 }

@@ -19,23 +19,25 @@ import (
 // A code is declared as a Go string or as a rule's code.
 var declared = regexp.MustCompile(`(?:"|code: )(BH\d{4})\b`)
 
-// TestEveryCode checks that each code is raised somewhere, has its page, and is named by a test. At the end of
+// TestEveryCode checks that each code is declared once, has its page, and is named by a test. At the end of
 // `make test` it also checks, by the ledger, that a test really saw the code come out of the product.
 func TestEveryCode(t *testing.T) {
 	root := testenv.Root(t)
 	raised, tested := map[diag.Code]bool{}, map[diag.Code]bool{}
+	declaredIn := map[diag.Code][]string{}
 	for _, dir := range []string{"patches", "provider"} {
 		require.NoError(t, filepath.WalkDir(filepath.Join(root, dir), func(path string, entry fs.DirEntry, err error) error {
 			if ext := filepath.Ext(path); err != nil || entry.IsDir() || ext != ".go" && ext != ".yaml" {
 				return err
 			}
-			found := raised
-			if strings.HasSuffix(path, "_test.go") || strings.Contains(path, "testdata") {
-				found = tested
-			}
 			text, err := os.ReadFile(path)
 			for _, match := range declared.FindAllSubmatch(text, -1) {
-				found[diag.Code(match[1])] = true
+				code := diag.Code(match[1])
+				if strings.HasSuffix(path, "_test.go") || strings.Contains(path, "testdata") {
+					tested[code] = true
+				} else if raised[code] = true; filepath.Ext(path) == ".go" {
+					declaredIn[code] = append(declaredIn[code], path)
+				}
 			}
 			return err
 		}))
@@ -43,6 +45,7 @@ func TestEveryCode(t *testing.T) {
 	require.NotEmpty(t, raised)
 
 	for code := range raised {
+		assert.LessOrEqual(t, len(declaredIn[code]), 1, "%s is declared more than once: %v", code, declaredIn[code])
 		page, ok := diag.Explain(code)
 		assert.True(t, ok && page.Body != "", "%s has no explanation in provider/internal/diag/pages", code)
 	}

@@ -27,14 +27,14 @@ type (
 
 // write is a create, update or delete with its values decoded.
 type write struct {
-	*subject
-	req            *applyRequest // As upstream may see it, with no mark.
+	*resourceType
+	req            *applyRequest // Without the unconfirmed mark, which upstream must not see.
 	prior, planned tftypes.Value
 	unconfirmed    bool
 }
 
-func (s *subject) apply(ctx context.Context, req *applyRequest) (*applyResponse, error) {
-	w, err := s.newWrite(req)
+func (t *resourceType) apply(ctx context.Context, req *applyRequest) (*applyResponse, error) {
+	w, err := t.newWrite(req)
 	switch {
 	case err != nil:
 		return &applyResponse{NewState: req.PriorState, Private: req.PlannedPrivate}, err
@@ -43,7 +43,7 @@ func (s *subject) apply(ctx context.Context, req *applyRequest) (*applyResponse,
 	case w.prior.IsNull():
 		return w.create(ctx), nil
 	}
-	if refusal := s.elsewhere(ctx, s.changeFacts(w.prior, w.planned)); refusal != nil {
+	if refusal := t.checkLocation(ctx, t.changeFacts(w.prior, w.planned)); refusal != nil {
 		return w.keepPrior(refusal), nil
 	}
 	if w.unconfirmed {
@@ -52,10 +52,10 @@ func (s *subject) apply(ctx context.Context, req *applyRequest) (*applyResponse,
 	return w.update(ctx), nil
 }
 
-func (s *subject) newWrite(req *applyRequest) (*write, error) {
-	values, err := s.decodeAll(req.PriorState, req.PlannedState)
+func (t *resourceType) newWrite(req *applyRequest) (*write, error) {
+	values, err := t.DecodeAll(req.PriorState, req.PlannedState)
 	sent := *req
-	w := &write{subject: s, req: &sent, prior: values[0], planned: values[1]}
+	w := &write{resourceType: t, req: &sent, prior: values[0], planned: values[1]}
 	sent.PlannedPrivate, w.unconfirmed = takeMark(req.PlannedPrivate)
 	return w, err
 }
@@ -63,7 +63,7 @@ func (s *subject) newWrite(req *applyRequest) (*write, error) {
 // keepPrior answers with the state as it was.
 func (w *write) keepPrior(ds []*tfprotov6.Diagnostic) *applyResponse {
 	resp := &applyResponse{
-		NewState: w.encode(w.prior), Private: w.req.PlannedPrivate, NewIdentity: w.req.PlannedIdentity,
+		NewState: w.Encode(w.prior), Private: w.req.PlannedPrivate, NewIdentity: w.req.PlannedIdentity,
 		Diagnostics: ds, UnsafeToUseLegacyTypeSystem: true,
 	}
 	if w.unconfirmed {
@@ -73,18 +73,18 @@ func (w *write) keepPrior(ds []*tfprotov6.Diagnostic) *applyResponse {
 }
 
 // keep answers with what a read found.
-func (w *write) keep(found sighting, ds []*tfprotov6.Diagnostic) *applyResponse {
+func (w *write) keep(found readResult, ds []*tfprotov6.Diagnostic) *applyResponse {
 	return &applyResponse{
-		NewState: w.encode(tfvalue.Known(found.state)), Private: found.private, NewIdentity: found.identity,
+		NewState: w.Encode(tfvalue.Known(found.state)), Private: found.private, NewIdentity: found.identity,
 		Diagnostics: ds, UnsafeToUseLegacyTypeSystem: true,
 	}
 }
 
-// lookAfter reads the object after a failed write. The read goes on even if the caller has given up.
-func (w *write) lookAfter(ctx context.Context, state tftypes.Value, private []byte) sighting {
+// readAfterFailure reads the object after a failed write. The read goes on even if the caller has given up.
+func (w *write) readAfterFailure(ctx context.Context, state tftypes.Value, private []byte) readResult {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupLimit)
 	defer cancel()
-	return w.look(ctx, state, private, w.req.ProviderMeta)
+	return w.read(ctx, state, private, w.req.ProviderMeta)
 }
 
 func (w *write) update(ctx context.Context) *applyResponse {
@@ -93,17 +93,17 @@ func (w *write) update(ctx context.Context) *applyResponse {
 		if shown.Equal(w.planned) {
 			return w.moveRoute(ctx)
 		}
-		sent.PriorState = w.encode(shown)
+		sent.PriorState = w.Encode(shown)
 	}
 	resp, err := w.next.ApplyResourceChange(ctx, &sent)
 	if err == nil && !diag.HasError(resp.Diagnostics) {
 		if w.prior.Equal(w.planned) { // An update that changes nothing finishes a failed create.
-			w.remember(ctx, w.prior)
+			w.recordCreated(ctx, w.prior)
 		}
 		return resp
 	}
 	// What upstream returns here usually holds the planned values, as if the update had worked.
-	if found := w.lookAfter(ctx, w.prior, w.req.PlannedPrivate); found.present() {
+	if found := w.readAfterFailure(ctx, w.prior, w.req.PlannedPrivate); found.present() {
 		return w.keep(found, w.failure(ctx, resp.Diagnostics, err, "the state holds the object as it was read afterwards"))
 	}
 	return w.keepPrior(w.failure(ctx, resp.Diagnostics, err, "the state keeps the values from before the update"))
@@ -111,12 +111,12 @@ func (w *write) update(ctx context.Context) *applyResponse {
 
 // moveRoute applies a change of nothing but the route: it writes nothing, and checks that the new route works.
 func (w *write) moveRoute(ctx context.Context) *applyResponse {
-	found := w.look(ctx, w.planned, w.req.PlannedPrivate, w.req.ProviderMeta)
+	found := w.read(ctx, w.planned, w.req.PlannedPrivate, w.req.ProviderMeta)
 	switch {
 	case found.unreadable():
 		return w.keepPrior(w.failure(ctx, found.problems, found.err, "the state keeps the old connection settings"))
 	case found.absent():
-		return w.keepPrior(diag.Protos(diag.Diagnostic{
+		return w.keepPrior(diag.Pack(diag.Diagnostic{
 			Code:     codeNotAtRoute,
 			Headline: fmt.Sprintf("the new connection settings do not lead to `%s`", idOf(w.prior)),
 			Why:      "only the way to the object has changed, but it was not found that way; the state keeps the old settings",
@@ -130,13 +130,17 @@ func (w *write) moveRoute(ctx context.Context) *applyResponse {
 func (w *write) delete(ctx context.Context) *applyResponse {
 	f := w.facts(w.prior)
 	skip := func(d diag.Diagnostic) *applyResponse {
-		return &applyResponse{NewState: w.encode(w.null()), Diagnostics: diag.Protos(d)}
+		return &applyResponse{NewState: w.Encode(w.Null()), Diagnostics: diag.Pack(d)}
 	}
 	if w.unconfirmed {
 		return skip(w.forgotten(ctx, f.ID))
 	}
-	// A create of this id that is under way settles first whose object it is.
-	defer w.creating.lock(w.name + " " + f.ID)()
+	// If this id is being created, wait for that: the object may turn out to be the new resource's.
+	unlock, err := w.lockID(ctx, f.ID)
+	if err != nil {
+		return w.keepPrior(diag.Pack(diag.Interrupted("the delete had not been sent yet")))
+	}
+	defer unlock()
 	if _, made := w.created.Load(w.identity(ctx, w.prior)); made && !w.disabled.has(codeJustCreated, f.ID) {
 		return skip(diag.Diagnostic{
 			Code: codeJustCreated, Warning: true,
@@ -145,7 +149,7 @@ func (w *write) delete(ctx context.Context) *applyResponse {
 			Help:     "nothing needs mending; when you rename a resource, an alias avoids the replacement",
 		})
 	}
-	if refusal := w.elsewhere(ctx, f); refusal != nil {
+	if refusal := w.checkLocation(ctx, f); refusal != nil {
 		return w.keepPrior(refusal)
 	}
 	resp, err := w.next.ApplyResourceChange(ctx, w.req)
@@ -153,10 +157,10 @@ func (w *write) delete(ctx context.Context) *applyResponse {
 		return resp
 	}
 	// Many providers refuse to delete what is gone, so a delete that was cut short after it worked would never end.
-	if err != nil && w.lookAfter(ctx, w.prior, w.req.PlannedPrivate).absent() {
+	if err != nil && w.readAfterFailure(ctx, w.prior, w.req.PlannedPrivate).absent() {
 		ds := w.failure(ctx, nil, err, "the object was gone afterwards, so the delete counts as done")
 		ds[0].Severity = tfprotov6.DiagnosticSeverityWarning
-		return &applyResponse{NewState: w.encode(w.null()), Diagnostics: ds}
+		return &applyResponse{NewState: w.Encode(w.Null()), Diagnostics: ds}
 	}
 	return w.keepPrior(w.failure(ctx, resp.Diagnostics, err, "the object stays in the state"))
 }
@@ -166,13 +170,20 @@ func (w *write) identity(ctx context.Context, state tftypes.Value) [2]string {
 	return [2]string{w.name, w.rules.IdentityOf(ctx, w.facts(state))}
 }
 
-// failure words a failed write. Where the call was cut short, the message goes on to say what the state now holds.
+// lockID makes the creates and deletes of one id take turns. The wait ends with ctx, or at StopProvider.
+func (w *write) lockID(ctx context.Context, id string) (unlock func(), err error) {
+	ctx, cancel := w.stopper.UntilStop(ctx)
+	defer cancel()
+	return w.idLocks.Lock(ctx, w.name+" "+id)
+}
+
+// failure returns the diagnostics of a failed write. If the call ended in err, the message about that also gives the
+// outcome: what the state now holds.
 func (w *write) failure(ctx context.Context, ds []*tfprotov6.Diagnostic, err error, outcome string) []*tfprotov6.Diagnostic {
-	ds = w.explain(ctx, w.call, ds, nil)
-	if err != nil {
-		d := cutShort(ctx, w.call, err)
-		d.Why += "\n" + outcome
-		ds = append(ds, d.Proto())
+	if err == nil {
+		return ds
 	}
-	return ds
+	d := describeError(ctx, w.call, err)
+	d.Why += "\n" + outcome
+	return append(ds, d.Pack())
 }

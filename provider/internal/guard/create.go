@@ -15,10 +15,7 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
 )
 
-const (
-	codeMayExist    diag.Code = "BH2024"
-	codeInterrupted diag.Code = "BH2050"
-)
+const codeMayExist diag.Code = "BH2024"
 
 const savedAsFailed = "the object is in the state as a failed create, and the next run finishes it"
 
@@ -32,14 +29,21 @@ type creation struct {
 }
 
 func (w *write) create(ctx context.Context) *applyResponse {
-	c := &creation{write: w, record: w.null()}
-	stops := w.stops.Load()
-	interrupted := func() bool { return ctx.Err() != nil || w.stops.Load() != stops }
+	c := &creation{write: w, record: w.Null()}
+	stop := w.stopper.Next()
+	interrupted := func() bool { return ctx.Err() != nil || stop.Err() != nil }
+	notSent := func() *applyResponse {
+		return w.keepPrior(diag.Pack(diag.Interrupted("the create had not been sent yet")))
+	}
 	if id, ok := w.rules.DerivedID(ctx, w.facts(w.planned)); ok {
 		// Two resources with one id take turns, or one could take the other's object for its own.
-		defer w.creating.lock(w.name + " " + id)()
+		unlock, err := w.lockID(ctx, id)
+		if err != nil {
+			return notSent()
+		}
+		defer unlock()
 		c.record = tfvalue.With(tfvalue.Known(w.planned), "id", tftypes.NewValue(tftypes.String, id))
-		before := w.look(ctx, c.record, nil, w.req.ProviderMeta)
+		before := w.read(ctx, c.record, nil, w.req.ProviderMeta)
 		if before.err != nil {
 			return w.keepPrior(w.failure(ctx, nil, before.err, "this was the check before the create, so nothing was sent"))
 		}
@@ -47,34 +51,31 @@ func (w *write) create(ctx context.Context) *applyResponse {
 	}
 
 	if interrupted() { // Upstream stops only what it has been sent, so this create would run to its end.
-		return w.keepPrior(diag.Protos(diag.Diagnostic{
-			Code: codeInterrupted, Headline: "the operation was interrupted before it began",
-			Why: "the create had not been sent yet", Help: "run the command again",
-		}))
+		return notSent()
 	}
 	resp, err := w.next.ApplyResourceChange(ctx, w.req)
-	state, decodeErr := w.decode(resp.NewState)
+	state, decodeErr := w.Decode(resp.NewState)
 	if err == nil {
 		err = decodeErr
 	}
 	if err == nil && !diag.HasError(resp.Diagnostics) {
-		w.remember(ctx, state)
+		w.recordCreated(ctx, state)
 		return resp
 	}
-	var death *crash.Error
+	var crashed *crash.Error
 	switch {
 	case w.hasID(state):
-		w.remember(ctx, state)
-		return c.keepReturned(ctx, sighting{state: state, private: resp.Private, identity: resp.NewIdentity}, resp.Diagnostics, err)
-	case errors.As(err, &death) && death.Kind == crash.NoStart:
+		w.recordCreated(ctx, state)
+		return c.keepReturned(ctx, readResult{state: state, private: resp.Private, identity: resp.NewIdentity}, resp.Diagnostics, err)
+	case errors.As(err, &crashed) && crashed.Kind == crash.NoStart:
 		return w.keepPrior(w.failure(ctx, nil, err, "nothing was sent"))
 	case err != nil || interrupted():
-		return c.recover(ctx, resp.Diagnostics, err)
+		return c.recoverObject(ctx, resp.Diagnostics, err)
 	}
 	return w.keepPrior(c.refused(ctx, resp.Diagnostics))
 }
 
-func (w *write) remember(ctx context.Context, state tftypes.Value) {
+func (w *write) recordCreated(ctx context.Context, state tftypes.Value) {
 	if w.patched && idOf(state) != "" {
 		w.created.Store(w.identity(ctx, state), true)
 	}
@@ -85,41 +86,41 @@ func (w *write) hasID(state tftypes.Value) bool {
 	return !state.IsNull() && state.IsKnown() && (idOf(state) != "" || tfvalue.Attr(state, "id").Type() == nil)
 }
 
-func (c *creation) keepReturned(ctx context.Context, kept sighting, ds []*tfprotov6.Diagnostic, err error) *applyResponse {
+func (c *creation) keepReturned(ctx context.Context, kept readResult, ds []*tfprotov6.Diagnostic, err error) *applyResponse {
 	if c.rules.RereadFailedCreate {
-		if found := c.lookAfter(ctx, tfvalue.Known(kept.state), kept.private); found.present() {
+		if found := c.readAfterFailure(ctx, tfvalue.Known(kept.state), kept.private); found.present() {
 			kept = found
 		}
 	}
 	return c.keep(kept, c.failure(ctx, ds, err, savedAsFailed))
 }
 
-// recover decides what to keep of a create that was cut short before it gave an id.
-func (c *creation) recover(ctx context.Context, ds []*tfprotov6.Diagnostic, err error) *applyResponse {
+// recoverObject decides what to keep of a create that was cut short before it gave an id.
+func (c *creation) recoverObject(ctx context.Context, ds []*tfprotov6.Diagnostic, err error) *applyResponse {
 	if !c.wasAbsent {
 		ds = c.failure(ctx, ds, err, "nothing was saved")
 		return c.keepPrior(append(ds, c.mayExist(ctx, "the create was cut short, and there is no telling whether it took effect")))
 	}
-	switch found := c.await(ctx); {
+	switch found := c.pollUntilVisible(ctx); {
 	case found.absent():
 		return c.keepPrior(c.failure(ctx, ds, err, "the object was not found afterwards, so nothing was saved; "+
 			"should it appear later, adopt it with\n"+diag.Spelling(ctx).Import(c.name, idOf(c.record))))
 	case found.unreadable():
-		return c.keep(sighting{state: c.record, private: withMark(nil)}, c.failure(ctx, ds, err,
+		return c.keep(readResult{state: c.record, private: withMark(nil)}, c.failure(ctx, ds, err,
 			"the object could not be read, so it is in the state as unconfirmed: the next run adopts or creates it"))
 	case c.matches(ctx, found.state, c.record):
-		c.remember(ctx, found.state)
+		c.recordCreated(ctx, found.state)
 		return c.keep(found, c.failure(ctx, ds, err, savedAsFailed))
 	}
 	ds = c.failure(ctx, ds, err, "nothing was saved")
 	return c.keepPrior(append(ds, c.mayExist(ctx, "an object with its id exists now, but differs from the inputs")))
 }
 
-// await reads the object, giving an API that is slow to show new objects, or all of their values, a little time.
-func (c *creation) await(ctx context.Context) sighting {
-	deadline := time.Now().Add(c.Settle)
-	for pause := c.Settle / 15; ; pause *= 2 {
-		found := c.lookAfter(ctx, c.record, nil)
+// pollUntilVisible reads the object for up to Options.Settle, as an API can be slow to show a new object in full.
+func (c *creation) pollUntilVisible(ctx context.Context) readResult {
+	deadline := time.Now().Add(c.options.Settle)
+	for pause := c.options.Settle / 15; ; pause *= 2 {
+		found := c.readAfterFailure(ctx, c.record, nil)
 		if found.unreadable() || found.present() && c.matches(ctx, found.state, c.record) || !time.Now().Before(deadline) {
 			return found
 		}
@@ -127,15 +128,15 @@ func (c *creation) await(ctx context.Context) sighting {
 	}
 }
 
-// refused words a create that upstream answered with an error and no id. Nothing is kept: an object that exists now
-// may be the very one, somebody else's, that caused the error.
+// refused returns the diagnostics of a create that upstream answered with an error and no id. Nothing is saved: an
+// object that exists now may be somebody else's, and the cause of the error.
 func (c *creation) refused(ctx context.Context, ds []*tfprotov6.Diagnostic) []*tfprotov6.Diagnostic {
 	f := c.facts(c.planned)
 	for _, d := range errorsOf(ds) {
 		f.Error += diag.Text(d) + "\n"
 	}
 	ds = append(ds, c.check(ctx, f, patch.FailedCreate)...)
-	if c.wasAbsent && c.lookAfter(ctx, c.record, nil).present() {
+	if c.wasAbsent && c.readAfterFailure(ctx, c.record, nil).present() {
 		ds = append(ds, c.mayExist(ctx, "the create reported an error, yet an object with its id exists now and did not before"))
 	}
 	return ds
@@ -151,5 +152,5 @@ func (c *creation) mayExist(ctx context.Context, why string) *tfprotov6.Diagnost
 		Headline: fmt.Sprintf("this %s may exist without being in the state", c.typeName(ctx)),
 		Why:      why,
 		Help:     fmt.Sprintf("%s, adopt it with\n%s", where, diag.Spelling(ctx).Import(c.name, id)),
-	}.Proto()
+	}.Pack()
 }

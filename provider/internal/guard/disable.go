@@ -37,7 +37,7 @@ func (all disabled) has(code diag.Code, id string) bool {
 }
 
 func (all disabled) filter(ds []diag.Diagnostic, id string) []*tfprotov6.Diagnostic {
-	return diag.Protos(slices.DeleteFunc(ds, func(d diag.Diagnostic) bool { return all.has(d.Code, id) })...)
+	return diag.Pack(slices.DeleteFunc(ds, func(d diag.Diagnostic) bool { return all.has(d.Code, id) })...)
 }
 
 // complaints warns of entries that name no code, which would otherwise do nothing in silence.
@@ -53,5 +53,5 @@ func (all disabled) complaints() []*tfprotov6.Diagnostic {
 			})
 		}
 	}
-	return diag.Protos(ds...)
+	return diag.Pack(ds...)
 }

@@ -1,5 +1,5 @@
-// Package guard stands between a caller and an upstream provider. It applies a package's patch file, turns deaths
-// into diagnostics, keeps what was created, and redacts secrets. It knows no vendor and no caller.
+// Package guard stands between a caller and an upstream provider. It applies a package's patch file, turns crashes
+// into diagnostics, keeps what was created, and says which values are secret. It knows no vendor and no caller.
 package guard
 
 import (
@@ -12,8 +12,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/crash"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/keyedlock"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
 )
 
@@ -26,13 +28,35 @@ type Options struct {
 	Settle time.Duration
 }
 
-// Wrap guards one provider instance.
+// Guard guards one provider instance.
 //
 //  1. It returns no Go error and does not panic, and each of its diagnostics has a code.
 //  2. Rules on inputs run when they are validated, and rules on changes when they are planned.
 //  3. A failed write is answered with the state to keep, which holds no unknown value.
 //  4. Its own marks travel in the private state, which the caller must hand back, to deletes too.
-func Wrap(next tfprotov6.ProviderServer, o Options) tfprotov6.ProviderServer {
+//
+// As a tfprotov6.ProviderServer it answers with masked and rendered diagnostics, as Terraform shows them. A front door
+// that renders its own calls Do.
+type Guard struct {
+	tfrpc.Handler
+
+	options  Options
+	next     tfprotov6.ProviderServer
+	schemas  *schemaCache
+	disabled disabled
+	// patched says that a patch file tells where ids are ambiguous. Without one, two objects may share any id.
+	patched bool
+
+	configured atomic.Pointer[configuration]
+	stopper    tfrpc.Stopper
+	writes     atomic.Int64 // How many writes have ended.
+	created    sync.Map     // The objects that this run has made.
+	idLocks    keyedlock.Locks
+	lookups    singleflight.Group
+}
+
+// Wrap puts a guard in front of next.
+func Wrap(next tfprotov6.ProviderServer, o Options) *Guard {
 	patched := o.Patch != nil
 	if !patched {
 		o.Patch = new(patch.Patch)
@@ -43,77 +67,84 @@ func Wrap(next tfprotov6.ProviderServer, o Options) tfprotov6.ProviderServer {
 	if o.Settle == 0 {
 		o.Settle = 4 * time.Second
 	}
-	g := &guard{Options: o, patched: patched, disabled: parseDisabled(o.Getenv(DisableVariable))}
-	g.schemas = &schemas{source: contained(next), patch: o.Patch}
+	g := &Guard{options: o, patched: patched, disabled: parseDisabled(o.Getenv(DisableVariable))}
+	g.Handler = g.handle
+	g.schemas = &schemaCache{source: contained(next), patch: o.Patch}
 	g.next = contained(trimURLs(next, g.schemas, o.Patch.URLs))
-	return tfrpc.Handler(g.handle)
+	return g
 }
 
-type guard struct {
-	Options
-	next     tfprotov6.ProviderServer
-	schemas  *schemas
-	disabled disabled
-	// patched says that a patch file tells where ids are ambiguous. Without one, two objects may share any id.
-	patched bool
-
-	configured atomic.Pointer[configuration]
-	stops      atomic.Int64 // How many times the caller has asked to stop.
-	writes     atomic.Int64 // How many writes have ended.
-	created    sync.Map     // The objects that this run has made.
-	creating   keyedLock
-	lookups    singleflight.Group
-}
-
-func (g *guard) handle(ctx context.Context, call tfrpc.Call) (any, error) {
+// Do makes a call. The response is never nil, and its diagnostics are in the report instead.
+func (g *Guard) Do(ctx context.Context, call tfrpc.Call) (any, diag.Report) {
 	resp, err := contain(func() (any, error) { return g.route(ctx, call) })
 	if resp == nil {
 		resp = call.Answer()
 	}
-	if ds := tfrpc.Diagnostics(resp); len(ds) > 0 || err != nil {
-		tfrpc.SetDiagnostics(resp, g.finish(call, g.explain(ctx, call, ds, err)))
+	report := g.report(ctx, call, tfrpc.Diagnostics(resp), err)
+	tfrpc.SetDiagnostics(resp, nil)
+	return resp, report
+}
+
+func (g *Guard) handle(ctx context.Context, call tfrpc.Call) (any, error) {
+	resp, report := g.Do(ctx, call)
+	var rendered []*tfprotov6.Diagnostic
+	for _, d := range report.Masked() {
+		rendered = append(rendered, d.Render())
 	}
+	tfrpc.SetDiagnostics(resp, rendered)
 	return resp, nil
 }
 
-func (g *guard) route(ctx context.Context, call tfrpc.Call) (any, error) {
+// Schema returns upstream's schema with the patch's secrets marked. Its error is a diag.Report.
+func (g *Guard) Schema(ctx context.Context) (*tfprotov6.GetProviderSchemaResponse, error) {
+	return tfrpc.Handler(func(ctx context.Context, call tfrpc.Call) (any, error) {
+		resp, report := g.Do(ctx, call)
+		if report.Failed() {
+			return nil, report
+		}
+		return resp, nil
+	}).GetProviderSchema(ctx, nil)
+}
+
+func (g *Guard) route(ctx context.Context, call tfrpc.Call) (any, error) {
 	switch req := call.Request.(type) {
 	case *tfprotov6.GetProviderSchemaRequest:
-		return answer(g.schemas.response(ctx))
+		all, err := g.schemas.get(ctx)
+		return tfrpc.Clone(all), err
 	case *tfprotov6.ValidateProviderConfigRequest:
-		return answer(g.validateProvider(ctx, req))
+		return answer(g.validateProvider(ctx, call, req))
 	case *tfprotov6.ConfigureProviderRequest:
-		return answer(g.configure(ctx, req))
+		return answer(g.configure(ctx, call, req))
 	case *tfprotov6.ValidateResourceConfigRequest:
 		return g.validate(ctx, call, req.Config)
 	case *tfprotov6.ValidateDataResourceConfigRequest:
 		return g.validate(ctx, call, req.Config)
 	case *tfprotov6.PlanResourceChangeRequest:
-		return onType(ctx, g, call, req, (*subject).plan)
+		return onType(ctx, g, call, req, (*resourceType).plan)
 	case *tfprotov6.ApplyResourceChangeRequest:
 		defer g.writes.Add(1)
-		return onType(ctx, g, call, req, (*subject).apply)
+		return onType(ctx, g, call, req, (*resourceType).apply)
 	case *tfprotov6.ReadResourceRequest:
-		return onType(ctx, g, call, req, (*subject).refresh)
+		return onType(ctx, g, call, req, (*resourceType).refresh)
 	case *tfprotov6.ImportResourceStateRequest:
-		return onType(ctx, g, call, req, (*subject).importState)
+		return onType(ctx, g, call, req, (*resourceType).importState)
 	case *tfprotov6.ReadDataSourceRequest:
-		return onType(ctx, g, call, req, (*subject).lookUp)
+		return onType(ctx, g, call, req, (*resourceType).readDataSource)
 	case *tfprotov6.StopProviderRequest:
-		g.stops.Add(1)
+		g.stopper.Stop()
 	}
 	return call.Send(ctx, g.next)
 }
 
 // onType hands a call to a method of the type that it is about.
 func onType[Req, Resp any](
-	ctx context.Context, g *guard, call tfrpc.Call, req *Req, method func(*subject, context.Context, *Req) (*Resp, error),
+	ctx context.Context, g *Guard, call tfrpc.Call, req *Req, method func(*resourceType, context.Context, *Req) (*Resp, error),
 ) (any, error) {
-	s, err := g.subject(ctx, call)
+	t, err := g.resourceType(ctx, call)
 	if err != nil {
 		return nil, err
 	}
-	return answer(method(s, ctx, req))
+	return answer(method(t, ctx, req))
 }
 
 // answer keeps a nil response from becoming a non-nil interface.

@@ -24,10 +24,10 @@ func Comparing(ctx context.Context) context.Context {
 // IsComparing reports whether a plan was marked by Comparing.
 func IsComparing(ctx context.Context) bool { return ctx.Value(comparingKey{}) != nil }
 
-func (s *subject) plan(
+func (t *resourceType) plan(
 	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
 ) (*tfprotov6.PlanResourceChangeResponse, error) {
-	values, err := s.decodeAll(req.PriorState, req.ProposedNewState, req.Config)
+	values, err := t.DecodeAll(req.PriorState, req.ProposedNewState, req.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -38,17 +38,17 @@ func (s *subject) plan(
 
 	shown := prior
 	if !prior.IsNull() && !proposed.IsNull() {
-		for _, path := range s.rules.UnchangedPaths(ctx, s.changeFacts(prior, config)) {
+		for _, path := range t.rules.UnchangedPaths(ctx, t.changeFacts(prior, config)) {
 			proposed, config = tfvalue.Copy(proposed, prior, path), tfvalue.Copy(config, prior, path)
 		}
-		shown = s.reroute(ctx, prior, proposed)
-		sent.PriorState, sent.ProposedNewState, sent.Config = s.encode(shown), s.encode(proposed), s.encode(config)
+		shown = t.reroute(ctx, prior, proposed)
+		sent.PriorState, sent.ProposedNewState, sent.Config = t.Encode(shown), t.Encode(proposed), t.Encode(config)
 	}
-	resp, err := s.next.PlanResourceChange(ctx, &sent)
+	resp, err := t.next.PlanResourceChange(ctx, &sent)
 	if err == nil && len(resp.RequiresReplace) > 0 && !prior.IsNull() && !proposed.IsFullyKnown() {
-		routes := s.rules.RoutePaths(ctx, s.changeFacts(prior, proposed))
+		routes := t.rules.RoutePaths(ctx, t.changeFacts(prior, proposed))
 		if routes = replacing(routes, resp.RequiresReplace); len(routes) > 0 {
-			resp, err = s.planOnOldRoutes(ctx, sent, prior, routes)
+			resp, err = t.planOnOldRoutes(ctx, sent, prior, routes)
 		}
 	}
 	if err != nil || diag.HasError(resp.Diagnostics) {
@@ -60,31 +60,31 @@ func (s *subject) plan(
 	if proposed.IsNull() || IsComparing(ctx) {
 		return resp, nil
 	}
-	planned, err := s.decode(resp.PlannedState)
+	planned, err := t.Decode(resp.PlannedState)
 	if err != nil {
 		return nil, err
 	}
-	f := s.changeFacts(shown, config)
-	f.Plan = s.view(planned)
+	f := t.changeFacts(shown, config)
+	f.Plan = t.View(planned)
 
 	var ours []*tfprotov6.Diagnostic
 	switch {
 	case prior.IsNull():
-		ours = s.check(ctx, f, patch.Create)
+		ours = t.check(ctx, f, patch.Create)
 	case replaces(resp.RequiresReplace, shown, planned):
-		ours = s.check(ctx, f, patch.Replace)
-		f = s.facts(config)
-		f.Plan = s.view(planned)
-		ours = append(ours, s.check(ctx, f, patch.Create)...)
+		ours = t.check(ctx, f, patch.Replace)
+		f = t.facts(config)
+		f.Plan = t.View(planned)
+		ours = append(ours, t.check(ctx, f, patch.Create)...)
 	case planned.Equal(prior):
-		ours = s.elsewhere(ctx, f)
+		ours = t.checkLocation(ctx, f)
 		for _, d := range ours {
 			d.Severity = tfprotov6.DiagnosticSeverityWarning // Nothing is sent now, but the next call would be refused.
 		}
 	case unconfirmed || planned.Equal(shown):
-		ours = s.elsewhere(ctx, f)
+		ours = t.checkLocation(ctx, f)
 	default:
-		ours = append(s.elsewhere(ctx, f), s.check(ctx, f, patch.Update)...)
+		ours = append(t.checkLocation(ctx, f), t.check(ctx, f, patch.Update)...)
 	}
 	resp.Diagnostics = append(ours, resp.Diagnostics...)
 	return resp, nil
@@ -107,10 +107,10 @@ func replacing(paths []string, reasons []*tftypes.AttributePath) []string {
 
 // planOnOldRoutes plans with prior's values at the routes, and puts the proposed ones back into the result. Rerouting
 // cannot hide a route that is unknown, because an unknown value differs even from itself.
-func (s *subject) planOnOldRoutes(
+func (t *resourceType) planOnOldRoutes(
 	ctx context.Context, req tfprotov6.PlanResourceChangeRequest, prior tftypes.Value, routes []string,
 ) (*tfprotov6.PlanResourceChangeResponse, error) {
-	values, err := s.decodeAll(req.PriorState, req.ProposedNewState, req.Config)
+	values, err := t.DecodeAll(req.PriorState, req.ProposedNewState, req.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -118,14 +118,14 @@ func (s *subject) planOnOldRoutes(
 		for _, path := range routes {
 			dst = tfvalue.Copy(dst, src, path)
 		}
-		return s.encode(dst)
+		return t.Encode(dst)
 	}
 	req.PriorState, req.ProposedNewState, req.Config = with(values[0], prior), with(values[1], prior), with(values[2], prior)
-	resp, err := s.next.PlanResourceChange(ctx, &req)
+	resp, err := t.next.PlanResourceChange(ctx, &req)
 	if err != nil || diag.HasError(resp.Diagnostics) {
 		return resp, err
 	}
-	planned, err := s.decode(resp.PlannedState)
+	planned, err := t.Decode(resp.PlannedState)
 	resp.PlannedState = with(planned, values[1])
 	return resp, err
 }
@@ -149,26 +149,29 @@ func replaces(paths []*tftypes.AttributePath, prior, planned tftypes.Value) bool
 }
 
 // replan turns req into the request that takes the object from another prior state to the same inputs.
-func (s *subject) replan(
+func (t *resourceType) replan(
 	ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest, prior tftypes.Value, private []byte,
 ) (*tfprotov6.ApplyResourceChangeRequest, []*tfprotov6.Diagnostic) {
-	proposed, err := s.decode(req.Config)
+	proposed, err := t.Decode(req.Config)
 	if err != nil {
-		return nil, s.explain(ctx, s.call, nil, err)
+		return nil, diag.Pack(describeError(ctx, t.call, err))
 	}
-	for _, attribute := range s.block.Attributes {
+	for _, attribute := range t.Block.Attributes {
 		if attribute.Computed && tfvalue.Attr(proposed, attribute.Name).IsNull() {
 			proposed = tfvalue.Copy(proposed, prior, attribute.Name)
 		}
 	}
 	next := *req
-	next.PriorState = s.encode(prior)
-	plan, err := s.next.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
-		TypeName: s.name, PriorState: next.PriorState, ProposedNewState: s.encode(proposed), Config: req.Config,
+	next.PriorState = t.Encode(prior)
+	plan, err := t.next.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
+		TypeName: t.name, PriorState: next.PriorState, ProposedNewState: t.Encode(proposed), Config: req.Config,
 		PriorPrivate: private, ProviderMeta: req.ProviderMeta,
 	})
-	if err != nil || diag.HasError(plan.Diagnostics) {
-		return nil, s.explain(ctx, s.call, plan.Diagnostics, err)
+	if err != nil {
+		return nil, append(plan.Diagnostics, describeError(ctx, t.call, err).Pack())
+	}
+	if diag.HasError(plan.Diagnostics) {
+		return nil, plan.Diagnostics
 	}
 	next.PlannedState, next.PlannedPrivate, next.PlannedIdentity = plan.PlannedState, plan.PlannedPrivate, plan.PlannedIdentity
 	return &next, nil

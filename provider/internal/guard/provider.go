@@ -12,6 +12,7 @@ import (
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
 )
 
@@ -23,30 +24,30 @@ type configuration struct {
 	secrets  []string
 }
 
-func (g *guard) resolve(ctx context.Context, config *tfprotov6.DynamicValue) (*configuration, error) {
-	shape, err := g.schemas.provider(ctx)
+func (g *Guard) resolve(ctx context.Context, call tfrpc.Call, config *tfprotov6.DynamicValue) (*configuration, error) {
+	codec, err := g.schemas.codec(ctx, call)
 	if err != nil {
 		return nil, err
 	}
-	value, err := shape.decode(config)
+	value, err := codec.Decode(config)
 	if err != nil {
 		return nil, err
 	}
 	origins := map[string]string{}
-	for setting, variable := range g.Patch.Provider.Variables {
-		if filled, ok := fill(tfvalue.Attr(value, setting), g.Getenv(variable)); ok {
+	for setting, variable := range g.options.Patch.Provider.Variables {
+		if filled, ok := fill(tfvalue.Attr(value, setting), g.options.Getenv(variable)); ok {
 			value, origins[setting] = tfvalue.With(value, setting, filled), variable
 		}
 	}
-	for _, setting := range g.Patch.Provider.URLs {
+	for _, setting := range g.options.Patch.Provider.URLs {
 		if trimmed, ok := withoutSlash(tfvalue.Attr(value, setting)); ok {
 			value = tfvalue.With(value, setting, trimmed)
 		}
 	}
 	return &configuration{
-		encoded:  shape.encode(value),
-		settings: g.Patch.Settings(shape.view(value), origins, g.Getenv),
-		secrets:  shape.secrets(value, g.Patch.Provider.Secrets),
+		encoded:  codec.Encode(value),
+		settings: g.options.Patch.Settings(codec.View(value), origins, g.options.Getenv),
+		secrets:  codec.Secrets(value, g.options.Patch.Provider.Secrets),
 	}, nil
 }
 
@@ -68,10 +69,10 @@ func fill(setting tftypes.Value, text string) (tftypes.Value, bool) {
 	return setting, false
 }
 
-func (g *guard) validateProvider(
-	ctx context.Context, req *tfprotov6.ValidateProviderConfigRequest,
+func (g *Guard) validateProvider(
+	ctx context.Context, call tfrpc.Call, req *tfprotov6.ValidateProviderConfigRequest,
 ) (*tfprotov6.ValidateProviderConfigResponse, error) {
-	c, err := g.resolve(ctx, req.Config)
+	c, err := g.resolve(ctx, call, req.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -82,10 +83,10 @@ func (g *guard) validateProvider(
 }
 
 // configure checks the settings again, as a refresh or a destroy configures without validating.
-func (g *guard) configure(
-	ctx context.Context, req *tfprotov6.ConfigureProviderRequest,
+func (g *Guard) configure(
+	ctx context.Context, call tfrpc.Call, req *tfprotov6.ConfigureProviderRequest,
 ) (*tfprotov6.ConfigureProviderResponse, error) {
-	c, err := g.resolve(ctx, req.Config)
+	c, err := g.resolve(ctx, call, req.Config)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -15,18 +14,18 @@ import (
 
 // trimURLs shows upstream the named attributes without a trailing slash, which it would double when it adds a path.
 // The caller gets its own spelling back, so that it sees no difference.
-func trimURLs(next tfprotov6.ProviderServer, schemas *schemas, names []string) tfprotov6.ProviderServer {
+func trimURLs(next tfprotov6.ProviderServer, schemas *schemaCache, names []string) tfprotov6.ProviderServer {
 	return tfrpc.Handler(func(ctx context.Context, call tfrpc.Call) (any, error) {
-		if len(names) == 0 || call.TypeName() == "" || !slices.ContainsFunc(tfrpc.Values(call.Request), mayEndInSlash) {
+		if len(names) == 0 || call.TypeName() == "" {
 			return call.Send(ctx, next)
 		}
-		shape, err := schemas.of(ctx, call)
-		if err != nil {
-			return nil, err
+		codec, err := schemas.codec(ctx, call)
+		if err != nil || !hasTrailingSlash(codec, call.Request) {
+			return call.Send(ctx, next) // A type that has no codec is upstream's to judge.
 		}
 		call.Request = tfrpc.Clone(call.Request)
 		spelled := map[string]tftypes.Value{} // By path. Later values of a request are newer, and win.
-		err = rewrite(shape, call.Request, names, func(path string, url tftypes.Value) tftypes.Value {
+		err = rewrite(codec, call.Request, names, func(path string, url tftypes.Value) tftypes.Value {
 			if tfvalue.String(url) != "" {
 				spelled[path] = url
 			}
@@ -38,7 +37,7 @@ func trimURLs(next tfprotov6.ProviderServer, schemas *schemas, names []string) t
 		}
 		resp, err := call.Send(ctx, next)
 		// A state that cannot be decoded is passed on as it is, for the guard to report.
-		_ = rewrite(shape, resp, names, func(path string, url tftypes.Value) tftypes.Value {
+		_ = rewrite(codec, resp, names, func(path string, url tftypes.Value) tftypes.Value {
 			if trimmed, ok := withoutSlash(spelled[path]); ok && trimmed.Equal(url) {
 				return spelled[path]
 			}
@@ -48,30 +47,24 @@ func trimURLs(next tfprotov6.ProviderServer, schemas *schemas, names []string) t
 	})
 }
 
-// mayEndInSlash spares most calls the decoding. In MessagePack, a string is followed by the end of the data or by
-// the header of a string, list or map, and such a header has its high bit set.
-func mayEndInSlash(v **tfprotov6.DynamicValue) bool {
-	if *v == nil {
-		return false
-	}
-	for rest, found := (*v).MsgPack, true; found; {
-		if _, rest, found = bytes.Cut(rest, []byte("/")); found && (len(rest) == 0 || rest[0] >= 0x80) {
-			return true
-		}
-	}
-	return len((*v).JSON) > 0
+// hasTrailingSlash spares most calls the rewriting of their values.
+func hasTrailingSlash(codec tfvalue.Codec, request any) bool {
+	return slices.ContainsFunc(tfrpc.Values(request), func(field **tfprotov6.DynamicValue) bool {
+		value, _ := codec.Decode(*field) // The guard reports a value that cannot be decoded.
+		return slices.ContainsFunc(tfvalue.Strings(codec.View(value)), func(text string) bool { return strings.HasSuffix(text, "/") })
+	})
 }
 
-func rewrite(shape shape, message any, names []string, f func(path string, url tftypes.Value) tftypes.Value) error {
+func rewrite(codec tfvalue.Codec, message any, names []string, f func(path string, url tftypes.Value) tftypes.Value) error {
 	for _, field := range tfrpc.Values(message) {
 		if tfrpc.IsNull(*field) {
 			continue
 		}
-		value, err := shape.decode(*field)
+		value, err := codec.Decode(*field)
 		if err != nil {
 			return err
 		}
-		*field = shape.encode(tfvalue.Rewrite(value, func(path *tftypes.AttributePath, v tftypes.Value) tftypes.Value {
+		*field = codec.Encode(tfvalue.Rewrite(value, func(path *tftypes.AttributePath, v tftypes.Value) tftypes.Value {
 			if name, ok := path.LastStep().(tftypes.AttributeName); ok && slices.Contains(names, string(name)) {
 				return f(path.String(), v)
 			}

@@ -13,22 +13,22 @@ import (
 )
 
 // validate asks upstream even when a rule has refused, so that the user hears of everything at once.
-func (g *guard) validate(ctx context.Context, call tfrpc.Call, config *tfprotov6.DynamicValue) (any, error) {
-	s, err := g.subject(ctx, call)
+func (g *Guard) validate(ctx context.Context, call tfrpc.Call, config *tfprotov6.DynamicValue) (any, error) {
+	t, err := g.resourceType(ctx, call)
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := s.decode(config)
+	inputs, err := t.Decode(config)
 	if err != nil {
 		return nil, err
 	}
-	ours := s.check(ctx, s.facts(inputs), patch.Input)
+	ours := t.check(ctx, t.facts(inputs), patch.Input)
 	resp, err := call.Send(ctx, g.next)
 	return call.Answer(merge(ours, tfrpc.Diagnostics(resp))...), err
 }
 
-// merge joins our diagnostics and upstream's. One cause earns one error, so upstream's error about an attribute
-// gives way to ours about the same attribute, or about the block that holds it.
+// merge joins our diagnostics and upstream's. To report each cause once, it drops upstream's about an attribute
+// if we have an error about the same attribute, or about the block that holds it.
 func merge(ours, theirs []*tfprotov6.Diagnostic) []*tfprotov6.Diagnostic {
 	all := slices.Clone(ours)
 	for _, d := range theirs {

@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/pulumi-bulkhead/bulkhead/patches"
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner"
@@ -49,7 +48,7 @@ type Output struct {
 
 // Pipeline is a package's guard, layer and running upstream. It serves one provider instance.
 type Pipeline struct {
-	tfprotov6.ProviderServer
+	*guard.Guard
 	io.Closer
 	Choice runner.Choice
 	// Source makes the package's mapping.Mapping for this engine.
@@ -58,9 +57,13 @@ type Pipeline struct {
 
 // Open starts the upstream and reads its schema. The caller closes the result.
 func (p Package) Open(ctx context.Context, out Output) (_ *Pipeline, err error) {
-	rules, corrections, err := p.load()
+	rules, err := p.Rules()
 	if err != nil {
-		return nil, fmt.Errorf("package %s: %w", p.Name, err)
+		return nil, err
+	}
+	corrections, err := p.corrections()
+	if err != nil {
+		return nil, err
 	}
 	upstream, choice, err := runner.Open(ctx, runner.Spec{
 		Upstream: p.Upstream, Builtin: p.Builtin, Isolated: rules.Isolated, Progress: out.Progress, Log: out.Log,
@@ -82,38 +85,36 @@ func (p Package) Open(ctx context.Context, out Output) (_ *Pipeline, err error) 
 			return nil, err
 		}
 	}
-	server = guard.Wrap(server, guard.Options{Patch: rules})
-	schema, err := server.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
+	guarded := guard.Wrap(server, guard.Options{Patch: rules})
+	schema, err := guarded.Schema(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, d := range schema.Diagnostics {
-		if diag.IsError(d) {
-			return nil, errors.New(diag.Text(d))
-		}
-	}
 	opened = true
-	return &Pipeline{ProviderServer: server, Closer: upstream, Choice: choice, Source: mapping.Source{
+	return &Pipeline{Guard: guarded, Closer: upstream, Choice: choice, Source: mapping.Source{
 		Package: p.Name, Corrections: corrections, Schema: schema, Own: choice.Builtin, Secrets: rules.Secrets,
 	}}, nil
 }
 
-func (p Package) load() (*patch.Patch, *mapping.Corrections, error) {
-	files := p.Patches
-	if files == nil {
-		files = patches.FS
-	}
-	text, err := fs.ReadFile(files, p.Name+".yaml")
+// Rules returns the package's patch file.
+func (p Package) Rules() (*patch.Patch, error) { return patch.Load(p.files(), p.Name) }
+
+func (p Package) corrections() (*mapping.Corrections, error) {
+	name := p.Name + ".schema.yaml"
+	text, err := fs.ReadFile(p.files(), name)
 	if err != nil {
-		return nil, nil, err
-	}
-	rules, err := patch.Parse(text)
-	if err != nil {
-		return nil, nil, err
-	}
-	if text, err = fs.ReadFile(files, p.Name+".schema.yaml"); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	corrections, err := mapping.Parse(text)
-	return rules, corrections, err
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return corrections, nil
+}
+
+func (p Package) files() fs.FS {
+	if p.Patches == nil {
+		return patches.FS
+	}
+	return p.Patches
 }

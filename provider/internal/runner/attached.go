@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,18 +26,13 @@ const cancelRepeat = 500 * time.Millisecond
 
 var (
 	errBroken      = errors.New("the connection to it broke earlier in this run")
-	errInterrupted = diag.Diagnostic{
-		Code:     "BH2050",
-		Headline: "the operation was interrupted before it began",
-		Why:      "it had not been sent to the server",
-		Help:     "run the command again",
-	}
+	errInterrupted = diag.Interrupted("it had not been sent to the server")
 )
 
 // attached is a Runner on a server that is not its own, and which it therefore never stops or ends.
 //
 //   - StopProvider cancels this runner's calls under way, and no others. Later calls work as usual.
-//   - On a shared server, calls end as on a worker.Pool: a death comes back as a *crash.Error, and a write waits for
+//   - On a shared server, calls end as on a worker.Pool: a crash comes back as a *crash.Error, and a write waits for
 //     its outcome even when it is cancelled.
 //   - The server binds a configuration to a connection, so a broken one is not replaced. It is crash.Lost.
 type attached struct {
@@ -50,18 +44,14 @@ type attached struct {
 	conn      *reattach.Conn
 	provider  tfprotov6.ProviderServer
 
-	broken atomic.Bool
-	writes atomic.Uint64
-
-	mu      sync.Mutex
-	running context.Context // Ends at the next StopProvider.
-	stop    context.CancelFunc
+	broken  atomic.Bool
+	writes  atomic.Uint64
+	stopper tfrpc.Stopper
 }
 
 func attach(s Spec, c Choice) (Runner, error) {
 	a := &attached{pin: c.Pin, server: *c.Attached, variables: s.Variables}
 	a.Handler = a.handle
-	a.running, a.stop = context.WithCancel(context.Background())
 	var err error
 	if a.conn, err = reattach.Connect(context.Background(), a.server.Addr); err != nil {
 		return nil, stale(a.pin, a.server.Addr, err)
@@ -76,30 +66,24 @@ func attach(s Spec, c Choice) (Runner, error) {
 func (a *attached) Close() error { return a.conn.Close() }
 
 func (a *attached) handle(ctx context.Context, call tfrpc.Call) (any, error) {
-	a.mu.Lock()
-	running := a.running
 	if call.Method == "StopProvider" {
-		defer a.mu.Unlock()
-		a.stop()
-		a.running, a.stop = context.WithCancel(context.Background())
+		a.stopper.Stop()
 		return call.Answer(), nil
 	}
-	a.mu.Unlock()
 	if a.broken.Load() {
-		return nil, reattach.NotSent(stale(a.pin, a.server.Addr, errBroken))
+		return nil, crash.NotSent(stale(a.pin, a.server.Addr, errBroken))
 	}
 	if call.Method == "ApplyResourceChange" && ctx.Err() != nil {
-		return nil, reattach.NotSent(errInterrupted)
+		return nil, crash.NotSent(errInterrupted)
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := a.stopper.UntilStop(ctx)
 	defer cancel()
-	defer context.AfterFunc(running, cancel)()
 
 	var failure error
 	sending := context.WithValue(ctx, failureKey{}, &failure)
 	if a.server.Shared != nil {
 		var done func()
-		sending, done = a.announce(sending, call)
+		sending, done = a.withMetadata(sending, call)
 		defer done()
 	}
 	resp, err := call.Send(sending, a.provider)
@@ -115,9 +99,9 @@ func (a *attached) handle(ctx context.Context, call tfrpc.Call) (any, error) {
 	return nil, err
 }
 
-// announce returns the context in which a call goes to a shared server, and the function to call once it has ended.
-func (a *attached) announce(ctx context.Context, call tfrpc.Call) (context.Context, func()) {
-	var meta reattach.Call
+// withMetadata returns the context in which a call goes to a shared server, and the function to call once it has ended.
+func (a *attached) withMetadata(ctx context.Context, call tfrpc.Call) (context.Context, func()) {
+	meta := reattach.Call{Unpacks: true}
 	meta.Timeout, _ = tfrpc.Timeout(ctx)
 	switch call.Method {
 	case "ConfigureProvider":

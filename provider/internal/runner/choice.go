@@ -17,7 +17,7 @@ type Choice struct {
 	Pin upstream.Pin
 	// Builtin is set for the built-in engine, and clear for a vendor's binary.
 	Builtin bool
-	// LoopbackOnly is set when the built-in engine only stands in. Reason then says why the binary cannot be had.
+	// LoopbackOnly is set when the built-in engine is only the fallback. Reason then says why the binary cannot be had.
 	LoopbackOnly bool
 	Reason       string
 	// Path is the binary.
@@ -53,17 +53,17 @@ func (c Choice) String() string {
 // The last applies only where nothing was asked for and the binary cannot be had. A binary that fails a check is an
 // error, so that a stack never changes engine because of tampering or by accident.
 func Choose(ctx context.Context, s Spec) (Choice, error) {
-	w, err := readWish(ctx, s)
-	if err != nil || w.settled() {
-		return w.Choice, err
+	c, err := chooseFromEnvironment(ctx, s)
+	if err != nil || c.complete() {
+		return c.Choice, err
 	}
-	binary, err := install.Ensure(ctx, w.Pin, install.Options{Progress: s.Progress})
+	binary, err := install.Ensure(ctx, c.Pin, install.Options{Progress: s.Progress})
 	var cause diag.Diagnostic
 	switch {
 	case err == nil:
-		return installed(w.Pin, binary), nil
-	case w.mayStandIn && install.IsUnavailable(err) && errors.As(err, &cause):
-		return Choice{Pin: w.Pin, Builtin: true, LoopbackOnly: true, Reason: strings.TrimSuffix(cause.Why, ".")}, nil
+		return installed(c.Pin, binary), nil
+	case c.mayFallBack && install.IsUnavailable(err) && errors.As(err, &cause):
+		return Choice{Pin: c.Pin, Builtin: true, LoopbackOnly: true, Reason: strings.TrimSuffix(cause.Why, ".")}, nil
 	default:
 		return Choice{}, err
 	}
@@ -73,42 +73,42 @@ func installed(pin upstream.Pin, binary install.Binary) Choice {
 	return Choice{Pin: pin, Path: binary.Path, Installed: &binary}
 }
 
-// Forecast is what Choose would do.
-type Forecast struct {
+// Prediction is what Choose would do.
+type Prediction struct {
 	// Choice is the outcome, unless Pending is set.
 	Choice
 	// Pending says what Choose would install first.
 	Pending string
 }
 
-func (f Forecast) String() string {
-	if f.Pending != "" {
-		return f.Pin.Name + ": " + f.Pending
+func (p Prediction) String() string {
+	if p.Pending != "" {
+		return p.Pin.Name + ": " + p.Pending
 	}
-	return f.Choice.String()
+	return p.Choice.String()
 }
 
 // Predict is Choose without installing anything or asking a registry.
-func Predict(ctx context.Context, s Spec) (Forecast, error) {
-	w, err := readWish(ctx, s)
-	if err != nil || w.settled() {
-		return Forecast{Choice: w.Choice}, err
+func Predict(ctx context.Context, s Spec) (Prediction, error) {
+	c, err := chooseFromEnvironment(ctx, s)
+	if err != nil || c.complete() {
+		return Prediction{Choice: c.Choice}, err
 	}
-	status, err := install.Look(ctx, w.Pin)
-	forecast := Forecast{Choice: w.Choice}
+	status, err := install.Look(ctx, c.Pin)
+	prediction := Prediction{Choice: c.Choice}
 	switch {
 	case err != nil:
 	case status.Installed != nil:
-		forecast.Choice = installed(w.Pin, *status.Installed)
+		prediction.Choice = installed(c.Pin, *status.Installed)
 	case status.Copy != "":
-		forecast.Pending = fmt.Sprintf("will use the vendor's binary %s, a local copy from %s", w.Pin.Version, status.Copy)
+		prediction.Pending = fmt.Sprintf("will use the vendor's binary %s, a local copy from %s", c.Pin.Version, status.Copy)
 	case status.Registry != "":
-		forecast.Pending = fmt.Sprintf("will download the vendor's binary %s from %s", w.Pin.Version, status.Registry)
-		if w.mayStandIn {
-			forecast.Pending += "; if it cannot, the built-in engine stands in, for loopback endpoints only"
+		prediction.Pending = fmt.Sprintf("will download the vendor's binary %s from %s", c.Pin.Version, status.Registry)
+		if c.mayFallBack {
+			prediction.Pending += "; if it cannot, the built-in engine stands in, for loopback endpoints only"
 		}
 	default: // There is nowhere to install from.
-		forecast.Choice, err = Choose(ctx, s)
+		prediction.Choice, err = Choose(ctx, s)
 	}
-	return forecast, err
+	return prediction, err
 }

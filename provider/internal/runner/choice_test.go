@@ -40,11 +40,11 @@ func choose(t *testing.T) runner.Choice {
 	return choice
 }
 
-func predict(t *testing.T) runner.Forecast {
+func predict(t *testing.T) runner.Prediction {
 	t.Helper()
-	forecast, err := runner.Predict(t.Context(), spec)
+	prediction, err := runner.Predict(t.Context(), spec)
 	require.NoError(t, err)
-	return forecast
+	return prediction
 }
 
 func refusal(t *testing.T, s runner.Spec) string {
@@ -60,7 +60,7 @@ func TestOrderOfChoice(t *testing.T) {
 	choice := choose(t)
 	require.True(t, choice.Builtin && choice.LoopbackOnly)
 	require.Contains(t, choice.String(), "for loopback endpoints only, as version "+pin.Version+" is not installed (no local copy")
-	require.Equal(t, runner.Forecast{Choice: choice}, predict(t))
+	require.Equal(t, runner.Prediction{Choice: choice}, predict(t))
 
 	registry := offer(t, pin, "downloaded")
 	require.Regexp(t, "will download .* the built-in engine stands in", predict(t).String())
@@ -68,7 +68,7 @@ func TestOrderOfChoice(t *testing.T) {
 	choice = choose(t)
 	require.False(t, choice.Builtin)
 	require.Contains(t, choice.String(), "verified from 127.0.0.1")
-	require.Equal(t, runner.Forecast{Choice: choice}, predict(t))
+	require.Equal(t, runner.Prediction{Choice: choice}, predict(t))
 
 	t.Setenv("BULKHEAD_REGISTRY", "off")
 	require.Equal(t, choice, choose(t))

@@ -2,6 +2,7 @@ package serve_test
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -9,9 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/crash"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/diagtest"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
@@ -21,14 +24,14 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
 )
 
-func deathOf(t *testing.T, err error) *crash.Error {
+func crashOf(t *testing.T, err error) *crash.Error {
 	t.Helper()
-	death, ok := errors.AsType[*crash.Error](err)
-	require.True(t, ok, "want a death, got %v", err)
-	return death
+	crashed, ok := errors.AsType[*crash.Error](err)
+	require.True(t, ok, "want a crash, got %v", err)
+	return crashed
 }
 
-func TestTerraformGetsADeathAsADiagnostic(t *testing.T) {
+func TestTerraformGetsACrashAsADiagnostic(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, o serve.Options) {
 		server := start(t, o)
 		c := dial(t, server).configure("a")
@@ -40,22 +43,35 @@ func TestTerraformGetsADeathAsADiagnostic(t *testing.T) {
 	})
 }
 
-func TestAPluginGetsADeathAsFromItsOwnWorkers(t *testing.T) {
+func TestAPluginGetsACrashAsFromItsOwnWorkers(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, o serve.Options) {
 		c := attach(t, start(t, o).Providers()).configure("a")
 		died := c.create(t.Context(), "panic")
-		assert.Empty(t, died.text, "only the plugin's guard words it")
-		death := deathOf(t, died.err)
-		assert.Equal(t, crash.Panic, death.Kind)
-		assert.Equal(t, "the probe was told to", death.Cause)
-		top, _ := death.Top()
+		assert.Empty(t, died.text, "only the plugin's guard makes a diagnostic of it")
+		crashed := crashOf(t, died.err)
+		assert.Equal(t, crash.Panic, crashed.Kind)
+		assert.Equal(t, "the probe was told to", crashed.Cause)
+		top, _ := crashed.Top()
 		assert.Contains(t, top.File, "probe_test.go")
 		if o.Choice.Builtin {
 			assert.Equal(t, "made", died.id, "the response comes with the error")
 		}
 		assert.Equal(t, "error: the probe does not like this one\n", c.tryConfigure("refused").text, "no code is added")
-		assert.Equal(t, crash.NoStart, deathOf(t, c.create(t.Context(), "").err).Kind, "a refused call counts as not sent")
+		assert.Equal(t, crash.NoStart, crashOf(t, c.create(t.Context(), "").err).Kind, "a refused call counts as not sent")
 	})
+}
+
+func TestAnEnginesDiagnosticReachesEachClientInAFormThatItReads(t *testing.T) {
+	server := start(t, builtin(t))
+	refusal := func(ctx context.Context, c client) *tfprotov6.Diagnostic {
+		resp, err := c.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{Config: encode(configType, map[string]any{"key": "coded"})})
+		require.NoError(t, err)
+		require.Len(t, resp.Diagnostics, 1)
+		return resp.Diagnostics[0]
+	}
+	assert.Equal(t, coded, diag.Unpack(refusal(t.Context(), attach(t, server.Providers()))), "a plugin gets the fields")
+	assert.Equal(t, coded.Render(), refusal(t.Context(), dial(t, server)), "Terraform gets text")
+	assert.Equal(t, coded.Render(), refusal(reattach.Call{}.Outgoing(t.Context()), dial(t, server)), "so does an older plugin")
 }
 
 func TestAPluginsTimeoutTravels(t *testing.T) {
@@ -70,7 +86,7 @@ func TestAPluginsPatchDecidesWhichOfItsWritesAreIsolated(t *testing.T) {
 	require.NoError(t, err)
 	c := attach(t, start(t, o).Providers()).configure("a")
 	neighbour := hold(t.Context(), t, c.create)
-	assert.Equal(t, crash.Panic, deathOf(t, c.create(t.Context(), "panic").err).Kind)
+	assert.Equal(t, crash.Panic, crashOf(t, c.create(t.Context(), "panic").err).Kind)
 	assert.Empty(t, neighbour.release().problem())
 }
 
@@ -134,9 +150,9 @@ func TestABrokenConnectionIsLost(t *testing.T) {
 	c := attach(t, providers).configure("a")
 	write := hold(t.Context(), t, c.create)
 	require.NoError(t, process.Kill())
-	assert.Equal(t, crash.Lost, deathOf(t, write.wait().err).Kind)
+	assert.Equal(t, crash.Lost, crashOf(t, write.wait().err).Kind)
 
 	later := c.create(t.Context(), "")
-	assert.Equal(t, crash.NoStart, deathOf(t, later.err).Kind)
+	assert.Equal(t, crash.NoStart, crashOf(t, later.err).Kind)
 	diagtest.Want(t, later.problem(), "BH3101", "broke earlier")
 }

@@ -11,11 +11,15 @@ import (
 	sdkdiag "github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/callerenv"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/inproc"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
 )
 
 const thing = "probe_thing"
+
+var coded = diag.Diagnostic{Code: "BH4002", Headline: "not supported", Why: "a reason", Help: "a way"}
 
 // sight is what the provider saw of its surroundings during a call.
 type sight struct {
@@ -34,7 +38,7 @@ type sight struct {
 //	panic      panics, after it has set an id
 //	wait PATH  creates PATH.arrived, and waits for PATH; if it is cancelled first, it creates PATH.cancelled and fails
 //
-// Validation warns of the key that it can see, and the keys "refused" and "advised" are refused.
+// Validation warns of the key that it can see, and the keys "refused", "coded" and "advised" are refused.
 func probe() *schema.Provider {
 	var configured atomic.Int64
 	var lastKey atomic.Value
@@ -64,6 +68,9 @@ func probe() *schema.Provider {
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, sdkdiag.Diagnostics) {
 			if d.Get("key") == "refused" {
 				return nil, sdkdiag.Errorf("the probe does not like this one")
+			}
+			if d.Get("key") == "coded" {
+				return nil, inproc.Diagnostics(coded)
 			}
 			if d.Get("key") == "advised" {
 				return nil, sdkdiag.Errorf("set PROBE_KEY (PROBE_KEY), and not PROBE_IMPORT_TOO")

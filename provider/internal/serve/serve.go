@@ -22,8 +22,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"google.golang.org/grpc"
 
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/reattach"
@@ -111,7 +109,7 @@ func Start(ctx context.Context, o Options) (_ *Server, err error) {
 	}
 	s.answers.lean = !o.Descriptions
 	s.running, s.stop = context.WithCancel(context.Background())
-	s.tenants = newTenants(s.startEngine, o.IdleTime)
+	s.tenants = newTenants(s.startUpstream, o.IdleTime)
 	defer func() {
 		if err != nil {
 			s.tenants.close()
@@ -157,20 +155,6 @@ func (s *Server) Providers() reattach.Providers {
 		}
 	}
 	return providers
-}
-
-// fetchSchema asks an engine for its schema, and words a failure as a client would hear of it.
-func fetchSchema(ctx context.Context, engine tfprotov6.ProviderServer) (*tfprotov6.GetProviderSchemaResponse, error) {
-	schema, err := guard.Wrap(engine, guard.Options{Getenv: func(string) string { return "" }}).GetProviderSchema(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	for _, d := range schema.Diagnostics {
-		if diag.IsError(d) {
-			return nil, errors.New(diag.Text(d))
-		}
-	}
-	return schema, nil
 }
 
 // admit counts a call as under way, unless the server is draining. The caller then calls done.

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/crash"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/reattach"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
@@ -105,9 +106,9 @@ func (c *session) serve(ctx context.Context, call tfrpc.Call, plugin *reattach.C
 		done, ok := c.server.admit()
 		switch {
 		case !ok && plugin != nil:
-			return nil, reattach.NotSent(errDraining)
+			return nil, crash.NotSent(errDraining)
 		case !ok:
-			return call.Answer(errDraining.Proto()), nil
+			return call.Answer(errDraining.Render()), nil
 		}
 		defer done()
 	}
@@ -127,15 +128,31 @@ func (c *session) serve(ctx context.Context, call tfrpc.Call, plugin *reattach.C
 		if plugin.Timeout > 0 {
 			ctx = tfrpc.WithTimeout(ctx, plugin.Timeout)
 		}
-		return c.forward(ctx, call)
+		resp, err := c.forward(ctx, call)
+		if !plugin.Unpacks {
+			renderPacked(resp)
+		}
+		return resp, err
 	}
 	guarded, err := c.guarded()
 	if err != nil {
 		return nil, err
 	}
 	resp, err := call.Send(ctx, guarded)
-	c.server.environment.noteUnseen(resp)
+	c.server.environment.noteWithheld(resp)
 	return resp, err
+}
+
+// renderPacked turns the built-in engine's diagnostics into text, for a plugin whose release cannot unpack them.
+func renderPacked(resp any) {
+	var ds []*tfprotov6.Diagnostic
+	for _, p := range tfrpc.Diagnostics(resp) {
+		if d := diag.Unpack(p); !d.FromUpstream() {
+			p = d.Render()
+		}
+		ds = append(ds, p)
+	}
+	tfrpc.SetDiagnostics(resp, ds)
 }
 
 // forward is the upstream, as a guard here or in a plugin sees it.
@@ -166,7 +183,7 @@ func (c *session) forward(ctx context.Context, call tfrpc.Call) (any, error) {
 		return c.configure(ctx, profile{request: req, env: c.server.environment.of(meta.Env), plugin: r.plugin != nil})
 	}
 	if r.tenant == c.server.tenants.unconfigured && !slices.Contains(beforeConfigure, call.Method) {
-		return nil, reattach.NotSent(errUnconfigured)
+		return nil, crash.NotSent(errUnconfigured)
 	}
 	return call.Send(ctx, r.tenant)
 }

@@ -10,13 +10,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/reattach"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/crash"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/worker"
 )
 
 // tenant is an engine that holds one configuration for life.
 type tenant struct {
-	engine
+	tenantUpstream
 	number  int // Names it in the status, where a hash of its secrets must not.
 	key     key
 	request *tfprotov6.ConfigureProviderRequest
@@ -49,7 +50,7 @@ func (t *tenant) configure(ctx context.Context) (*tfprotov6.ConfigureProviderRes
 
 // tenants holds a server's tenants. Each lasts while a connection or a call holds it, and for idleTime after that.
 type tenants struct {
-	start    func(number int, p profile) (engine, error)
+	start    func(number int, p profile) (tenantUpstream, error)
 	idleTime time.Duration
 
 	// Both are set by open.
@@ -64,14 +65,14 @@ type tenants struct {
 	closing sync.WaitGroup
 }
 
-func newTenants(start func(int, profile) (engine, error), idleTime time.Duration) *tenants {
+func newTenants(start func(int, profile) (tenantUpstream, error), idleTime time.Duration) *tenants {
 	return &tenants{start: start, idleTime: idleTime, byKey: map[key]*tenant{}}
 }
 
 // open starts the tenant that is never configured, which stays until close, and fetches the schema from it.
 func (ts *tenants) open(ctx context.Context) (err error) {
 	if ts.unconfigured, err = ts.obtain(key{}, profile{}); err == nil {
-		ts.schema, err = fetchSchema(ctx, ts.unconfigured)
+		ts.schema, err = guard.Wrap(ts.unconfigured, guard.Options{Getenv: func(string) string { return "" }}).Schema(ctx)
 	}
 	return err
 }
@@ -89,15 +90,15 @@ func (ts *tenants) obtain(k key, p profile) (*tenant, error) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	if ts.closed {
-		return nil, reattach.NotSent(errDraining)
+		return nil, crash.NotSent(errDraining)
 	}
 	t := ts.byKey[k]
 	if t == nil {
-		engine, err := ts.start(ts.made, p)
+		upstream, err := ts.start(ts.made, p)
 		if err != nil {
 			return nil, err
 		}
-		t = &tenant{engine: engine, number: ts.made, key: k, request: p.request, turn: make(chan struct{}, 1)}
+		t = &tenant{tenantUpstream: upstream, number: ts.made, key: k, request: p.request, turn: make(chan struct{}, 1)}
 		ts.byKey[k] = t
 		ts.made++
 	}

@@ -2,15 +2,18 @@
 package crash
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"strings"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 )
 
 // Kind is the way in which the code died.
 type Kind string
 
-// The kinds of death.
+// The kinds of crash.
 const (
 	Panic   Kind = "panic"   // a Go panic, on any goroutine
 	Fatal   Kind = "fatal"   // a fatal runtime error, such as a concurrent map write
@@ -21,7 +24,7 @@ const (
 	NoStart Kind = "nostart" // the process never became ready, so the call was not sent
 )
 
-// Error is returned by a ProviderServer, as a Go error, for a call that was cut short by a death.
+// Error is returned by a ProviderServer, as a Go error, for a call that was cut short by a crash.
 type Error struct {
 	Kind Kind
 	// Cause is the panic value, the exit status or the like. It can hold user values: redact it before showing it.
@@ -36,6 +39,18 @@ func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Kind, e.Cause) }
 // panicked is still there.
 func Recovered(value any) *Error {
 	return &Error{Kind: Panic, Cause: fmt.Sprint(value), Frames: ParseStack(string(debug.Stack()))}
+}
+
+// NotSent is the error of a call that reached no provider because of err. If err is a diag.Diagnostic, so is the result.
+func NotSent(err error) error {
+	if d, ok := errors.AsType[diag.Diagnostic](err); ok {
+		return errors.Join(d, &Error{Kind: NoStart, Cause: d.Headline})
+	}
+	failure := &Error{Kind: NoStart, Cause: err.Error()}
+	if crashed, ok := errors.AsType[*Error](err); ok {
+		failure.Frames = crashed.Frames
+	}
+	return failure
 }
 
 // Top returns the innermost frame outside Go's standard library.

@@ -17,7 +17,7 @@ import (
 // ReportsKept is how many reports a folder holds. Writing one more removes the oldest.
 const ReportsKept = 100
 
-// valueFree matches the causes that the Go runtime and the operating system word, which quote no data.
+// valueFree matches the causes that the Go runtime and the operating system write, which quote no data.
 var valueFree = regexp.MustCompile(`^(panic: |fatal error: )?(runtime error: |interface conversion: |assignment to entry in nil map|` +
 	`(close of|send on) (nil|closed) channel|concurrent map |stack overflow|all goroutines are asleep|out of memory|` +
 	`sync: |exit status \d+$|signal: [a-z ]+$)`)
@@ -25,7 +25,7 @@ var valueFree = regexp.MustCompile(`^(panic: |fatal error: )?(runtime error: |in
 // WriteReport writes the stack into a new file in dir, which only its owner can read, and returns its path.
 //
 // There is no telling which values a user holds secret, so the report has none at all: no arguments, no output of
-// the provider, and a cause only where the runtime or Bulkhead worded it.
+// the provider, and a cause only where the runtime or Bulkhead wrote it.
 func (e *Error) WriteReport(dir, operation, typeName string) (string, error) {
 	cause, _, _ := strings.Cut(e.Cause, "\n")
 	if e.Kind != Killed && e.Kind != Hang && !valueFree.MatchString(cause) {

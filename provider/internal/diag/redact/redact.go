@@ -21,7 +21,8 @@ const shortest = 6
 
 var (
 	authorization = regexp.MustCompile(`\b(Basic|Bearer) [A-Za-z0-9._~+/-]*[0-9A-Z][A-Za-z0-9._~+/-]{7,}=*`)
-	userInfo      = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+@`)
+	// In an HTTP URL a token can stand in the user's place. Other schemes keep a user or a container there.
+	userInfo = regexp.MustCompile(`(?i)(https?://|://[^/\s:@]*:)[^/\s]+@`)
 )
 
 // Text masks the secrets in text, in their usual encodings too, and any HTTP credentials.

@@ -23,7 +23,8 @@ func TestText(t *testing.T) {
 		{"Kafka key K", "Kafka key [secret]", []string{"K"}},
 		{"  line-two-of-a-key", "  [secret]", []string{"line-one-of-a-key\nline-two-of-a-key"}},
 		{"Authorization: Basic S0VZOlNFQ1JFVA==", "Authorization: Basic [secret]", nil},
-		{"https://me:pw@host/x", "https://me:[secret]@host/x", nil},
+		{"https://me:p@w@host/x https://token@host", "https://[secret]@host/x https://[secret]@host", nil},
+		{"postgres://me:pw@host/x abfss://data@account", "postgres://me:[secret]@host/x abfss://data@account", nil},
 		{"Basic clusters at http://host:80/a@b", "Basic clusters at http://host:80/a@b", []string{"", " "}},
 	} {
 		assert.Equal(t, c.want, redact.Text(c.text, c.secrets))

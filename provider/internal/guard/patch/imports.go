@@ -50,7 +50,7 @@ func (s scope) checkImport() []diag.Diagnostic {
 	})
 }
 
-// importVariables returns the variables that give a need's values, and words those that should and do not.
+// importVariables returns the variables that give a need's values, and names those that are missing.
 func (s scope) importVariables(need *Need) (set []item, unset []string) {
 	for _, value := range need.Values {
 		i := slices.IndexFunc(value.Import, func(name string) bool { return !tfvalue.IsEmpty(s.Settings.environment[name]) })

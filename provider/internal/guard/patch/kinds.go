@@ -19,7 +19,7 @@ const (
 	codeForbidden  diag.Code = "BH1016"
 )
 
-// finding is what a declared kind of rule has to say, before the rule's own words replace any of it.
+// finding is the default diagnostic of a kind of rule, any part of which the rule may replace.
 type finding struct {
 	diag.Diagnostic
 	names string // The attributes or keys at fault.

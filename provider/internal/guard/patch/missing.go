@@ -113,7 +113,7 @@ func whats(needs []*Need) string {
 	return join(each(needs, func(n *Need) string { return n.What }), "and")
 }
 
-// providerPlaces words the settings that give a need, or is "" where none does.
+// providerPlaces names the settings that give a need, or is "" where none does.
 func (s scope) providerPlaces(need *Need) string {
 	var parts []string
 	for _, value := range need.Values {

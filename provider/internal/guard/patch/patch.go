@@ -9,12 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/pulumi-bulkhead/bulkhead/patches"
 )
 
 // Patch is a parsed patch file. It is safe for concurrent use, and its zero value has no rules.
@@ -59,15 +58,15 @@ type Type struct {
 	rules              []*Rule // Its own, and those of its needs.
 }
 
-// Load reads the embedded patch file of a package.
-func Load(pkg string) (*Patch, error) {
-	data, err := patches.FS.ReadFile(pkg + ".yaml")
+// Load reads the patch file of a package, <pkg>.yaml, from files.
+func Load(files fs.FS, pkg string) (*Patch, error) {
+	data, err := fs.ReadFile(files, pkg+".yaml")
 	if err != nil {
 		return nil, err
 	}
 	p, err := Parse(data)
 	if err != nil {
-		return nil, fmt.Errorf("patches/%s.yaml: %w", pkg, err)
+		return nil, fmt.Errorf("%s.yaml: %w", pkg, err)
 	}
 	return p, nil
 }

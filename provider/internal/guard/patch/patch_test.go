@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumi-bulkhead/bulkhead/patches"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
 )
 
@@ -56,7 +57,7 @@ func TestParseRefuses(t *testing.T) {
 		_, err := patch.Parse([]byte(c.file))
 		assert.ErrorContains(t, err, c.want, c.file)
 	}
-	_, err := patch.Load("absent")
+	_, err := patch.Load(patches.FS, "absent")
 	assert.ErrorContains(t, err, "absent.yaml")
 }
 

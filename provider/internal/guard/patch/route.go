@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	codeElsewhere        diag.Code = "BH1006"
+	codeWrongLocation    diag.Code = "BH1006"
 	codeKeyRejected      diag.Code = "BH1007"
 	codeSavedKeyRejected diag.Code = "BH1008"
 )
@@ -42,8 +42,8 @@ func (s scope) stays(need *Need, r resolution) bool {
 	return !slices.ContainsFunc(was, tfvalue.IsEmpty) && reflect.DeepEqual(was, r.values)
 }
 
-// Elsewhere refuses a call that would reach another place than the one in the stored id.
-func (t *Type) Elsewhere(ctx context.Context, f *Facts) []diag.Diagnostic {
+// CheckLocation refuses a call whose settings name another cluster, say, than the one in the stored id.
+func (t *Type) CheckLocation(ctx context.Context, f *Facts) []diag.Diagnostic {
 	s := t.scope(ctx, f)
 	for _, need := range t.needs {
 		was, ok := s.text(need.Stored)
@@ -53,7 +53,7 @@ func (t *Type) Elsewhere(ctx context.Context, f *Facts) []diag.Diagnostic {
 		r := s.resolve(need)
 		if now, _ := r.first().(string); now != "" && now != was {
 			return []diag.Diagnostic{{
-				Code:     codeElsewhere,
+				Code:     codeWrongLocation,
 				Headline: fmt.Sprintf("%s belongs to %s, but would be looked for in %s", quote(f.ID), quote(was), quote(now)),
 				Why: fmt.Sprintf("%s now comes from %s, so this call would act on another object of the same name",
 					need.What, s.origin(need, r)),

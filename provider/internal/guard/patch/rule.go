@@ -13,8 +13,8 @@ import (
 
 const codeBrokenRule diag.Code = "BH1009"
 
-// Rule is one condition that earns a diagnostic. It has exactly one kind. Every kind but Refuse has a code and
-// words of its own, which the rule may replace.
+// Rule is one condition that raises a diagnostic. It has exactly one kind. Every kind but Refuse has a code and
+// a message of its own, which the rule may replace.
 type Rule struct {
 	// Name identifies the rule in tests and in errors about the patch file.
 	Name string `yaml:"name"`

@@ -21,7 +21,7 @@ func noVariables(string) string { return "" }
 // check runs the rules of a queue on the facts.
 func check(p *patch.Patch, f patch.Facts, stage patch.Stage) string {
 	f.TypeName = "queue"
-	return diagtest.Text(diag.Protos(p.Resource("queue").Check(context.Background(), &f, stage)...))
+	return diagtest.Text(diag.Pack(p.Resource("queue").Check(context.Background(), &f, stage)...))
 }
 
 func TestKinds(t *testing.T) {
@@ -120,7 +120,7 @@ needs:
     checks: [{name: r, refuse: "value == 'bad'", code: BH1016, headline: "{{it}} is bad", why: b, help: c}]
   b: *a`)
 	ds := p.CheckEnvironment(context.Background(), func(string) string { return "bad" })
-	diagtest.Want(t, diagtest.Text(diag.Protos(ds...)), "BH1016", "`key` (set by KEY) is bad")
+	diagtest.Want(t, diagtest.Text(diag.Pack(ds...)), "BH1016", "`key` (set by KEY) is bad")
 	assert.Len(t, ds, 1)
 	assert.Empty(t, p.CheckEnvironment(context.Background(), func(string) string { return "good" }))
 }

@@ -1,9 +1,10 @@
 package composer
 
 import (
-	"context"
 	"slices"
 	"sync"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/keyedlock"
 )
 
 // claims records which resources of this run declare which packages. A package that moves from one resource to
@@ -11,7 +12,8 @@ import (
 type claims struct {
 	mu    sync.Mutex
 	names map[string]map[string][]string // By environment, then by the resource's id.
-	turns map[string]chan struct{}       // By environment.
+	// writing is locked, by environment, while a resource of this run writes to it.
+	writing keyedlock.Locks
 }
 
 // set records the canonical names of all that a resource declares.
@@ -36,23 +38,4 @@ func (c *claims) unclaimed(environment string, names []string) []string {
 		names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(claimed, name) })
 	}
 	return names
-}
-
-// turn waits until no other resource of this run is writing to the environment.
-func (c *claims) turn(ctx context.Context, environment string) (done func(), err error) {
-	c.mu.Lock()
-	if c.turns == nil {
-		c.turns = map[string]chan struct{}{}
-	}
-	if c.turns[environment] == nil {
-		c.turns[environment] = make(chan struct{}, 1)
-	}
-	turn := c.turns[environment]
-	c.mu.Unlock()
-	select {
-	case turn <- struct{}{}:
-		return func() { <-turn }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }

@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/redact"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/composer/cloud"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/composer/pip"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/layer"
@@ -36,7 +34,7 @@ const (
 func checkPackages(ctx context.Context, x *layer.Exchange, typeName, path string) {
 	property := diag.Spelling(ctx).Attribute(typeName, path)
 	report := func(headline, why, help string) {
-		x.Report(diag.Diagnostic{Code: codeBadPackage, Headline: withoutUserinfo(headline) + " in `" + property + "`", Why: why, Help: help})
+		x.Report(diag.Diagnostic{Code: codeBadPackage, Headline: headline + " in `" + property + "`", Why: why, Help: help})
 	}
 	packages, seen := entries(layer.Get(x.Config, path)), map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(packages)) {
@@ -143,7 +141,7 @@ func failure(err error) diag.Diagnostic {
 		return diag.Diagnostic{
 			Code:     codeInstallFailed,
 			Headline: "the packages could not be installed",
-			Why:      withoutUserinfo(install.Reason),
+			Why:      install.Reason,
 			Help:     "mend the packages and run the command again; the environment keeps what it had, and is not rebuilt",
 		}
 	case errors.As(err, &unfinished):
@@ -160,9 +158,4 @@ func failure(err error) diag.Diagnostic {
 		Why:      err.Error(),
 		Help:     "check the provider's credentials and the environment's state, and run the command again",
 	}
-}
-
-// withoutUserinfo masks the sign-in of every URL. Pip can quote the indexes of others, which the guard does not know.
-func withoutUserinfo(text string) string {
-	return regexp.MustCompile(`://[^/\s]+@`).ReplaceAllLiteralString(text, "://"+redact.Mask+"@")
 }

@@ -58,7 +58,7 @@ func (p *provider) applyEnvironment(ctx context.Context, x *layer.Exchange) {
 	if x.Prior.IsNull() {
 		owned = wanted.Names()
 	} else if manages {
-		done, err := p.session.Load().claims.turn(ctx, layer.Text(x.Prior, "id"))
+		done, err := p.session.Load().claims.writing.Lock(ctx, layer.Text(x.Prior, "id"))
 		if err != nil {
 			x.Report(failure(err))
 			return

@@ -15,6 +15,7 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/composer/cloud"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/composer/pip"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/layer"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/inproc"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
 )
 
@@ -111,8 +112,7 @@ func (p *provider) operation(do func(*extra, context.Context) error) func(contex
 		if err == nil {
 			return nil
 		}
-		d := failure(err)
-		return sdkdiag.Diagnostics{{Severity: sdkdiag.Error, Summary: d.Summary(), Detail: d.Detail()}}
+		return inproc.Diagnostics(failure(err))
 	}
 }
 

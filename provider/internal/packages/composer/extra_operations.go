@@ -28,7 +28,7 @@ func (e *extra) packages() (stored, wanted pip.Packages) {
 
 // write creates or updates. After a failure the guard reads what is really there.
 func (e *extra) write(ctx context.Context) error {
-	done, err := e.claims.turn(ctx, e.environment)
+	done, err := e.claims.writing.Lock(ctx, e.environment)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (e *extra) read(ctx context.Context) error {
 
 // remove takes the indexes out last, as the packages that stay are installed again. The bucket outlives its environment.
 func (e *extra) remove(ctx context.Context) error {
-	done, err := e.claims.turn(ctx, e.environment)
+	done, err := e.claims.writing.Lock(ctx, e.environment)
 	if err != nil {
 		return err
 	}

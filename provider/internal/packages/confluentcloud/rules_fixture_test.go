@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/pulumi-bulkhead/bulkhead/patches"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/diagtest"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard/patch"
@@ -99,7 +100,7 @@ const withOAuth = `provider: {cloud_api_key: "", cloud_api_secret: "", oauth: {o
 var confluent = sync.OnceValue(loadConfluent)
 
 func loadConfluent() *patch.Patch {
-	p, err := patch.Load("confluentcloud")
+	p, err := patch.Load(patches.FS, "confluentcloud")
 	if err != nil {
 		panic(err)
 	}
@@ -213,4 +214,4 @@ func (c call) check(p *patch.Patch, stages ...patch.Stage) []diag.Diagnostic {
 
 func (c call) says(stages ...patch.Stage) string { return text(c.check(confluent(), stages...)) }
 
-func text(ds []diag.Diagnostic) string { return diagtest.Text(diag.Protos(ds...)) }
+func text(ds []diag.Diagnostic) string { return diagtest.Text(diag.Pack(ds...)) }

@@ -26,7 +26,7 @@ func (c call) routePaths() []string {
 }
 
 func (c call) elsewhere() string {
-	return text(c.entry(confluent()).Elsewhere(context.Background(), c.facts(confluent(), patch.Gone)))
+	return text(c.entry(confluent()).CheckLocation(context.Background(), c.facts(confluent(), patch.Gone)))
 }
 
 // ids holds the id that upstream gives to the sound inputs of each type whose id follows from them.

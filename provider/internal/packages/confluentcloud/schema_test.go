@@ -14,13 +14,12 @@ import (
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/mapping"
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/pulumischema"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/publishedsdk"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/shapetest"
 )
 
 func generate(t *testing.T, p packages.Package) pschema.PackageSpec {
-	spec, err := pulumischema.Generate(t.Context(), p)
+	spec, err := p.GenerateSchema(t.Context())
 	require.NoError(t, err)
 	return spec
 }

@@ -16,7 +16,7 @@ import (
 const cleanupLimit = 2 * time.Minute
 
 func (l *layer) apply(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	values, err := l.release.decode(req.PriorState, req.PlannedState, req.Config)
+	values, err := l.release.DecodeAll(req.PriorState, req.PlannedState, req.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func (l *layer) apply(ctx context.Context, req *tfprotov6.ApplyResourceChangeReq
 	} else {
 		state, ds, err = l.write(ctx, prior, tfvalue.Known(planned))
 	}
-	return &tfprotov6.ApplyResourceChangeResponse{NewState: l.release.encode(state), Diagnostics: ds}, err
+	return &tfprotov6.ApplyResourceChangeResponse{NewState: l.release.Encode(state), Diagnostics: ds}, err
 }
 
 // write installs or upgrades a release, and returns the state to keep.
@@ -44,7 +44,7 @@ func (l *layer) write(ctx context.Context, prior, planned tftypes.Value) (tftype
 	case err != nil || diag.HasError(ds):
 		return prior, ds, err
 	case prior.IsNull() && !before.IsNull():
-		return prior, diag.Protos(taken(ctx, idOf(planned))), nil
+		return prior, diag.Pack(taken(ctx, idOf(planned))), nil
 	}
 
 	after, ds, err := h.deploy(ctx, before, planned, values)
@@ -69,15 +69,15 @@ func (l *layer) write(ctx context.Context, prior, planned tftypes.Value) (tftype
 // prepare reads the local files and the referenced objects once more, and returns the values and the fingerprints that
 // follow from that one reading. The plan has given the warnings.
 func (l *layer) prepare(ctx context.Context, planned tftypes.Value) (tftypes.Value, []byte, diagnostics) {
-	model, ds := load(ctx, releaseType, l.release.view(planned))
+	model, ds := load(ctx, releaseType, l.release.View(planned))
 	if diag.HasError(ds) {
 		return planned, nil, ds
 	}
 	namespace := text(planned, "namespace")
 	objects, err := l.lookUp(ctx, namespace, model)
 	if err != nil {
-		return planned, nil, diag.Protos(cannotLookUp(ctx, err))
+		return planned, nil, diag.Pack(cannotLookUp(ctx, err))
 	}
 	values, _ := json.Marshal(model.Values(objects)) // It holds only what JSON has.
-	return withFingerprints(planned, model.Fingerprints(objects)), values, diag.Protos(model.Faults(namespace, objects)...)
+	return withFingerprints(planned, model.Fingerprints(objects)), values, diag.Pack(model.Faults(namespace, objects)...)
 }

@@ -23,17 +23,17 @@ type diagnostics = []*tfprotov6.Diagnostic
 // layer has the helm provider's settings, and types of its own.
 type layer struct {
 	next            tfprotov6.ProviderServer
-	release, values shape
+	release, values tfvalue.Codec
 	// upstream is set by GetProviderSchema, which the guard calls first.
-	upstream atomic.Pointer[upstreamShapes]
+	upstream atomic.Pointer[upstreamCodecs]
 	// cluster is set by ConfigureProvider. A release that refers to no object never makes the client.
 	cluster atomic.Pointer[func() (*kube.Client, error)]
 }
 
-type upstreamShapes struct{ settings, release shape }
+type upstreamCodecs struct{ settings, release tfvalue.Codec }
 
 func newLayer(next tfprotov6.ProviderServer) (tfprotov6.ProviderServer, error) {
-	l := &layer{next: next, release: shapeOf(releaseSchema()), values: shapeOf(valuesSchema())}
+	l := &layer{next: next, release: tfvalue.NewCodec(releaseSchema()), values: tfvalue.NewCodec(valuesSchema())}
 	return tfrpc.Handler(l.handle), nil
 }
 
@@ -53,11 +53,11 @@ func (l *layer) handle(ctx context.Context, call tfrpc.Call) (any, error) {
 	case *tfprotov6.ValidateResourceConfigRequest:
 		return l.validate(ctx, req)
 	case *tfprotov6.UpgradeResourceStateRequest:
-		state, err := req.RawState.Unmarshal(l.release.typ)
+		state, err := req.RawState.Unmarshal(l.release.Type)
 		if err != nil {
 			return nil, err
 		}
-		return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: l.release.encode(state)}, nil
+		return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: l.release.Encode(state)}, nil
 	case *tfprotov6.PlanResourceChangeRequest:
 		return l.plan(ctx, req)
 	case *tfprotov6.ApplyResourceChangeRequest:
@@ -80,22 +80,22 @@ func (l *layer) schema(ctx context.Context, req *tfprotov6.GetProviderSchemaRequ
 	if theirs.ResourceSchemas[helmType] == nil {
 		return nil, fmt.Errorf("the upstream is not the helm provider: it has no %s", helmType)
 	}
-	l.upstream.Store(&upstreamShapes{settings: shapeOf(theirs.Provider), release: shapeOf(theirs.ResourceSchemas[helmType])})
+	l.upstream.Store(&upstreamCodecs{settings: tfvalue.NewCodec(theirs.Provider), release: tfvalue.NewCodec(theirs.ResourceSchemas[helmType])})
 	return &tfprotov6.GetProviderSchemaResponse{
 		Provider:          theirs.Provider,
-		ResourceSchemas:   map[string]*tfprotov6.Schema{releaseType: l.release.schema},
-		DataSourceSchemas: map[string]*tfprotov6.Schema{valuesType: l.values.schema},
+		ResourceSchemas:   map[string]*tfprotov6.Schema{releaseType: releaseSchema()},
+		DataSourceSchemas: map[string]*tfprotov6.Schema{valuesType: valuesSchema()},
 		Diagnostics:       theirs.Diagnostics,
 	}, nil
 }
 
 func (l *layer) configure(ctx context.Context, req *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
 	settings := l.upstream.Load().settings
-	config, err := settings.decode(req.Config)
+	config, err := settings.Decode(req.Config)
 	if err != nil {
 		return nil, err
 	}
-	connection, _ := settings.view(config[0])["kubernetes"].(tfvalue.View)
+	connection, _ := settings.View(config)["kubernetes"].(tfvalue.View)
 	cluster := sync.OnceValues(func() (*kube.Client, error) { return kube.New(connection, os.Getenv) })
 	l.cluster.Store(&cluster)
 	return l.next.ConfigureProvider(ctx, req)
@@ -122,50 +122,7 @@ func (l *layer) lookUp(ctx context.Context, namespace string, model *conf.Model)
 
 func load(ctx context.Context, typeName string, inputs tfvalue.View) (*conf.Model, diagnostics) {
 	model, problems := conf.Load(inputs, func(path string) string { return diag.Spelling(ctx).Attribute(typeName, path) })
-	return model, diag.Protos(problems...)
-}
-
-// shape encodes and decodes the values of one schema.
-type shape struct {
-	schema *tfprotov6.Schema
-	typ    tftypes.Type
-}
-
-func shapeOf(schema *tfprotov6.Schema) shape { return shape{schema, schema.ValueType()} }
-
-func (s shape) null() tftypes.Value { return tftypes.NewValue(s.typ, nil) }
-
-// blank returns an object whose attributes are all null.
-func (s shape) blank() tftypes.Value {
-	attributes := map[string]tftypes.Value{}
-	for name, t := range s.typ.(tftypes.Object).AttributeTypes {
-		attributes[name] = tftypes.NewValue(t, nil)
-	}
-	return tftypes.NewValue(s.typ, attributes)
-}
-
-func (s shape) view(v tftypes.Value) tfvalue.View { return tfvalue.ViewOf(v, s.schema.Block) }
-
-func (s shape) decode(encoded ...*tfprotov6.DynamicValue) (values []tftypes.Value, err error) {
-	for _, e := range encoded {
-		value := s.null()
-		if !tfrpc.IsNull(e) {
-			if value, err = e.Unmarshal(s.typ); err != nil {
-				return nil, err
-			}
-		}
-		values = append(values, value)
-	}
-	return values, nil
-}
-
-// encode takes a value of the shape's type, and so cannot fail.
-func (s shape) encode(v tftypes.Value) *tfprotov6.DynamicValue {
-	encoded, err := tfprotov6.NewDynamicValue(s.typ, v)
-	if err != nil {
-		panic(err)
-	}
-	return &encoded
+	return model, diag.Pack(problems...)
 }
 
 // set returns an object with one attribute changed. The value is as tftypes.NewValue takes it.

@@ -20,21 +20,21 @@ const (
 )
 
 func (l *layer) validate(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	config, err := l.release.decode(req.Config)
+	config, err := l.release.Decode(req.Config)
 	if err != nil {
 		return nil, err
 	}
-	_, ds := load(ctx, releaseType, l.release.view(config[0]))
-	for _, a := range l.release.schema.Block.Attributes {
-		if given := tfvalue.Attr(config[0], a.Name); a.Required && given.IsKnown() && tfvalue.String(given) == "" {
-			ds = append(ds, unset(ctx, a.Name).Proto())
+	_, ds := load(ctx, releaseType, l.release.View(config))
+	for _, a := range l.release.Block.Attributes {
+		if given := tfvalue.Attr(config, a.Name); a.Required && given.IsKnown() && tfvalue.String(given) == "" {
+			ds = append(ds, unset(ctx, a.Name).Pack())
 		}
 	}
 	return &tfprotov6.ValidateResourceConfigResponse{Diagnostics: ds}, nil
 }
 
 func (l *layer) plan(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	values, err := l.release.decode(req.PriorState, req.Config)
+	values, err := l.release.DecodeAll(req.PriorState, req.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -52,25 +52,25 @@ func (l *layer) plan(ctx context.Context, req *tfprotov6.PlanResourceChangeReque
 		}
 	}
 	if len(resp.RequiresReplace) > 0 {
-		prior = l.release.null()
+		prior = l.release.Null()
 	}
 	planned = l.keepEqual(planned, prior)
 
 	if guard.IsComparing(ctx) && !prior.IsNull() {
-		resp.PlannedState = l.release.encode(diffable(asApplied(planned, prior), prior))
+		resp.PlannedState = l.release.Encode(diffable(asApplied(planned, prior), prior))
 		return resp, nil
 	}
 	if planned, resp.Diagnostics, err = l.foresee(ctx, planned, prior.IsNull()); err != nil {
 		return nil, err
 	}
-	resp.PlannedState = l.release.encode(diffable(withOutcome(planned, prior), prior))
+	resp.PlannedState = l.release.Encode(diffable(withOutcome(planned, prior), prior))
 	return resp, nil
 }
 
 // keepEqual keeps the stored form of each input that means the same. The type of `values` follows from how it was
 // encoded, and an empty list comes back from the state as no list.
 func (l *layer) keepEqual(planned, prior tftypes.Value) tftypes.Value {
-	now, before := l.release.view(planned), l.release.view(prior)
+	now, before := l.release.View(planned), l.release.View(prior)
 	for _, a := range modelAttributes() {
 		if reflect.DeepEqual(now[a.Name], before[a.Name]) {
 			planned = tfvalue.Copy(planned, prior, a.Name)
@@ -104,12 +104,12 @@ func kindOf(t tftypes.Type) string {
 
 // foresee checks a release, and fills in what follows from the local files, the cluster and the chart.
 func (l *layer) foresee(ctx context.Context, planned tftypes.Value, creating bool) (tftypes.Value, diagnostics, error) {
-	model, ds := load(ctx, releaseType, l.release.view(planned))
+	model, ds := load(ctx, releaseType, l.release.View(planned))
 	if diag.HasError(ds) {
 		return planned, ds, nil
 	}
 	objects, settled, findings := l.survey(ctx, planned, model, creating)
-	ds = append(ds, diag.Protos(slices.Concat(model.Collisions(objects), findings)...)...)
+	ds = append(ds, diag.Pack(slices.Concat(model.Collisions(objects), findings)...)...)
 	planned = set(planned, "fingerprints", tftypes.UnknownValue)
 	if settled && !model.Partial {
 		planned = withFingerprints(planned, model.Fingerprints(objects))

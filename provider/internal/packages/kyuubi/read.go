@@ -14,12 +14,12 @@ import (
 )
 
 func (l *layer) read(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	current, err := l.release.decode(req.CurrentState)
+	current, err := l.release.Decode(req.CurrentState)
 	if err != nil {
 		return nil, err
 	}
-	state, ds, err := l.refresh(ctx, current[0])
-	return &tfprotov6.ReadResourceResponse{NewState: l.release.encode(state), Diagnostics: ds}, err
+	state, ds, err := l.refresh(ctx, current)
+	return &tfprotov6.ReadResourceResponse{NewState: l.release.Encode(state), Diagnostics: ds}, err
 }
 
 // refresh needs no more of a state than its id.
@@ -28,7 +28,7 @@ func (l *layer) refresh(ctx context.Context, state tftypes.Value) (tftypes.Value
 	state = set(set(state, "namespace", namespace), "name", name)
 	found, ds, err := l.helm().find(ctx, state)
 	if err != nil || diag.HasError(ds) || found.IsNull() {
-		return l.release.null(), ds, err
+		return l.release.Null(), ds, err
 	}
 	if text(state, "chart") == "" {
 		state = tfvalue.Copy(state, tfvalue.Attr(found, "metadata"), "chart")
@@ -38,26 +38,26 @@ func (l *layer) refresh(ctx context.Context, state tftypes.Value) (tftypes.Value
 
 // adopt imports a release without its values: Helm keeps them in a Secret, and there is no telling which are secret.
 func (l *layer) adopt(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
-	state, ds, err := l.refresh(ctx, set(l.release.blank(), "id", req.ID))
+	state, ds, err := l.refresh(ctx, set(l.release.Blank(), "id", req.ID))
 	resp := &tfprotov6.ImportResourceStateResponse{Diagnostics: ds}
 	switch {
 	case err != nil || diag.HasError(ds):
 	case state.IsNull():
-		resp.Diagnostics = append(ds, noSuchRelease(req.ID).Proto())
+		resp.Diagnostics = append(ds, noSuchRelease(req.ID).Pack())
 	default:
-		resp.Diagnostics = append(ds, valuesNotImported(ctx, state).Proto())
-		resp.ImportedResources = []*tfprotov6.ImportedResource{{TypeName: releaseType, State: l.release.encode(state)}}
+		resp.Diagnostics = append(ds, valuesNotImported(ctx, state).Pack())
+		resp.ImportedResources = []*tfprotov6.ImportedResource{{TypeName: releaseType, State: l.release.Encode(state)}}
 	}
 	return resp, err
 }
 
 // renderValues asks no cluster, so that a pipeline with no access to one can run it.
 func (l *layer) renderValues(ctx context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
-	config, err := l.values.decode(req.Config)
+	config, err := l.values.Decode(req.Config)
 	if err != nil {
 		return nil, err
 	}
-	model, ds := load(ctx, valuesType, l.values.view(config[0]))
+	model, ds := load(ctx, valuesType, l.values.View(config))
 	if diag.HasError(ds) {
 		return &tfprotov6.ReadDataSourceResponse{Diagnostics: ds}, nil
 	}
@@ -70,7 +70,7 @@ func (l *layer) renderValues(ctx context.Context, req *tfprotov6.ReadDataSourceR
 		return nil, err
 	}
 	return &tfprotov6.ReadDataSourceResponse{
-		State:       l.values.encode(set(set(config[0], "json", string(asJSON)), "yaml", string(asYAML))),
-		Diagnostics: append(ds, diag.Protos(model.Collisions(nil)...)...),
+		State:       l.values.Encode(set(set(config, "json", string(asJSON)), "yaml", string(asYAML))),
+		Diagnostics: append(ds, diag.Pack(model.Collisions(nil)...)...),
 	}, nil
 }

@@ -25,16 +25,16 @@ type Exchange struct {
 
 	next        tfprotov6.ProviderServer
 	call        tfrpc.Call
-	shape       *shape
+	codec       tfvalue.Codec
 	resp        any
 	err         error
 	diagnostics []*tfprotov6.Diagnostic
 }
 
-func exchange(ctx context.Context, next tfprotov6.ProviderServer, call tfrpc.Call, s *shape, hook Hook) (any, error) {
-	null := tftypes.NewValue(s.typ, nil)
+func exchange(ctx context.Context, next tfprotov6.ProviderServer, call tfrpc.Call, codec tfvalue.Codec, hook Hook) (any, error) {
+	null := codec.Null()
 	call.Request = tfrpc.Clone(call.Request)
-	x := &Exchange{Config: null, Prior: null, Wanted: null, State: null, next: next, call: call, shape: s, resp: call.Answer()}
+	x := &Exchange{Config: null, Prior: null, Wanted: null, State: null, next: next, call: call, codec: codec, resp: call.Answer()}
 	if err := x.load(call.Request); err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (x *Exchange) Send(ctx context.Context) bool {
 		x.Replace = plan.RequiresReplace
 	}
 	if err := x.load(resp); err != nil {
-		x.State = tftypes.NewValue(x.shape.typ, nil)
+		x.State = x.codec.Null()
 		if x.err == nil {
 			x.err = err
 		}
@@ -67,25 +67,25 @@ func (x *Exchange) Send(ctx context.Context) bool {
 // Reread returns the object of Prior as it is now, or null where it is gone. If it cannot be read, the call fails.
 func (x *Exchange) Reread(ctx context.Context) (state tftypes.Value, ok bool) {
 	resp, err := x.next.ReadResource(ctx, &tfprotov6.ReadResourceRequest{
-		TypeName: x.call.TypeName(), CurrentState: x.shape.encode(x.Prior), Private: x.Private,
+		TypeName: x.call.TypeName(), CurrentState: x.codec.Encode(x.Prior), Private: x.Private,
 	})
 	if x.err = err; err == nil {
 		x.diagnostics = append(x.diagnostics, resp.Diagnostics...)
-		state, x.err = x.shape.decode(resp.NewState)
+		state, x.err = x.codec.Decode(resp.NewState)
 	}
 	return state, !x.Failed()
 }
 
 // Report adds diagnostics to the answer.
 func (x *Exchange) Report(ds ...diag.Diagnostic) {
-	x.diagnostics = append(x.diagnostics, diag.Protos(ds...)...)
+	x.diagnostics = append(x.diagnostics, diag.Pack(ds...)...)
 }
 
 // Failed reports whether the answer is an error so far.
 func (x *Exchange) Failed() bool { return x.err != nil || diag.HasError(x.diagnostics) }
 
 // View returns one of the exchange's values as plain data.
-func (x *Exchange) View(v tftypes.Value) tfvalue.View { return tfvalue.ViewOf(v, x.shape.block) }
+func (x *Exchange) View(v tftypes.Value) tfvalue.View { return x.codec.View(v) }
 
 type fields map[*tftypes.Value]**tfprotov6.DynamicValue
 
@@ -120,7 +120,7 @@ func (x *Exchange) load(message any) (err error) {
 		x.Private = *private
 	}
 	for value, field := range values {
-		if *value, err = x.shape.decode(*field); err != nil {
+		if *value, err = x.codec.Decode(*field); err != nil {
 			return err
 		}
 	}
@@ -133,6 +133,6 @@ func (x *Exchange) store(message any) {
 		*private = x.Private
 	}
 	for value, field := range values {
-		*field = x.shape.encode(*value)
+		*field = x.codec.Encode(*value)
 	}
 }

@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
 )
 
 // Hook handles one call. It may change the exchange before and after it calls Send.
@@ -66,14 +66,14 @@ func intercept(
 	next tfprotov6.ProviderServer, what string,
 	pick func(*tfprotov6.GetProviderSchemaResponse) *tfprotov6.Schema, hookFor func(tfrpc.Call) Hook,
 ) tfprotov6.ProviderServer {
-	var known atomic.Pointer[shape]
+	var known atomic.Pointer[tfvalue.Codec]
 	return tfrpc.Handler(func(ctx context.Context, call tfrpc.Call) (any, error) {
 		if hook := hookFor(call); hook != nil {
-			s := known.Load()
-			if s == nil {
+			codec := known.Load()
+			if codec == nil {
 				return nil, errors.New("the provider was called before its schema was read")
 			}
-			return exchange(ctx, next, call, s, hook)
+			return exchange(ctx, next, call, *codec, hook)
 		}
 		resp, err := call.Send(ctx, next)
 		if all, ok := resp.(*tfprotov6.GetProviderSchemaResponse); ok && err == nil && !diag.HasError(all.Diagnostics) {
@@ -81,28 +81,8 @@ func intercept(
 			if schema == nil {
 				return nil, fmt.Errorf("the upstream has no schema for %s", what)
 			}
-			known.Store(&shape{block: schema.Block, typ: schema.ValueType()})
+			known.Store(new(tfvalue.NewCodec(schema)))
 		}
 		return resp, err
 	})
-}
-
-type shape struct {
-	block *tfprotov6.SchemaBlock
-	typ   tftypes.Type
-}
-
-func (s *shape) decode(v *tfprotov6.DynamicValue) (tftypes.Value, error) {
-	if tfrpc.IsNull(v) {
-		return tftypes.NewValue(s.typ, nil), nil
-	}
-	return v.Unmarshal(s.typ)
-}
-
-func (s *shape) encode(v tftypes.Value) *tfprotov6.DynamicValue {
-	encoded, err := tfprotov6.NewDynamicValue(s.typ, v)
-	if err != nil {
-		panic(err) // A hook changed a type.
-	}
-	return &encoded
 }

@@ -3,7 +3,6 @@ package inproc
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
@@ -27,6 +26,7 @@ func New(p *schema.Provider) (tfprotov6.ProviderServer, error) {
 			r.ReadContext, r.ReadWithoutTimeout = contain(r.ReadContext), contain(r.ReadWithoutTimeout)
 			r.UpdateContext, r.UpdateWithoutTimeout = contain(r.UpdateContext), contain(r.UpdateWithoutTimeout)
 			r.DeleteContext, r.DeleteWithoutTimeout = contain(r.DeleteContext), contain(r.DeleteWithoutTimeout)
+			packErrors(r)
 		}
 	}
 	next, err := tf5to6server.UpgradeServer(context.Background(), func() tfprotov5.ProviderServer {
@@ -36,16 +36,12 @@ func New(p *schema.Provider) (tfprotov6.ProviderServer, error) {
 		return nil, err
 	}
 	s := &server{next: next}
-	s.running, s.stop = context.WithCancel(context.Background())
 	return tfrpc.Handler(s.handle), nil
 }
 
 type server struct {
-	next tfprotov6.ProviderServer
-
-	mu      sync.Mutex
-	running context.Context // Ends at the next StopProvider.
-	stop    context.CancelFunc
+	next    tfprotov6.ProviderServer
+	stopper tfrpc.Stopper
 }
 
 type slotKey struct{}
@@ -53,18 +49,12 @@ type slotKey struct{}
 type slot = atomic.Pointer[crash.Error]
 
 func (s *server) handle(ctx context.Context, call tfrpc.Call) (resp any, err error) {
-	s.mu.Lock()
 	if call.Method == "StopProvider" {
-		s.stop()
-		s.running, s.stop = context.WithCancel(context.Background())
+		s.stopper.Stop()
 	}
-	running := s.running
-	s.mu.Unlock()
-
 	var caught slot
-	ctx, cancel := context.WithCancel(context.WithValue(ctx, slotKey{}, &caught))
+	ctx, cancel := s.stopper.UntilStop(context.WithValue(ctx, slotKey{}, &caught))
 	defer cancel()
-	defer context.AfterFunc(running, cancel)()
 	defer func() {
 		if value := recover(); value != nil {
 			resp, err = nil, crash.Recovered(value)
@@ -72,9 +62,9 @@ func (s *server) handle(ctx context.Context, call tfrpc.Call) (resp any, err err
 	}()
 
 	resp, err = call.Send(ctx, s.next)
-	if death := caught.Load(); death != nil {
+	if crashed := caught.Load(); crashed != nil {
 		tfrpc.SetDiagnostics(resp, nil) // Only the placeholder from contain: the panic discarded the rest.
-		return resp, death
+		return resp, crashed
 	}
 	return resp, err
 }

@@ -62,11 +62,13 @@ type Call struct {
 	Timeout time.Duration `json:"timeout,omitempty"`
 	// Env goes with ConfigureProvider, and holds the client's variables that the upstream reads.
 	Env map[string]string `json:"env,omitempty"`
+	// Unpacks says that the client reads packed diagnostics. Any other client is sent them as text.
+	Unpacks bool `json:"unpacks,omitempty"`
 }
 
 // Outgoing adds c to the requests made under the returned context.
 func (c Call) Outgoing(ctx context.Context) context.Context {
-	text, _ := json.Marshal(c) // It holds only strings and numbers.
+	text, _ := json.Marshal(c) // It holds only plain values.
 	return metadata.NewOutgoingContext(ctx, metadata.Pairs(callKey, string(text)))
 }
 
@@ -86,28 +88,21 @@ func IncomingCall(ctx context.Context) (*Call, error) {
 // failure is a Go error, with the parts that a guard looks for. It travels in the trailer of a successful response,
 // as a gRPC error could not bring the response along.
 type failure struct {
-	Text  string       `json:"text,omitempty"`
-	Death *crash.Error `json:"death,omitempty"`
-	Coded *coded       `json:"coded,omitempty"`
-}
-
-type coded struct {
-	Code     diag.Code `json:"code"`
-	Headline string    `json:"headline"`
-	Why      string    `json:"why"`
-	Help     string    `json:"help"`
+	Text  string           `json:"text,omitempty"`
+	Crash *crash.Error     `json:"death,omitempty"`
+	Coded *diag.Diagnostic `json:"coded,omitempty"`
 }
 
 // SendFailure makes err accompany the response to the request that ctx belongs to.
 func SendFailure(ctx context.Context, err error) error {
 	var f failure
-	f.Death, _ = errors.AsType[*crash.Error](err)
+	f.Crash, _ = errors.AsType[*crash.Error](err)
 	if d, ok := errors.AsType[diag.Diagnostic](err); ok {
-		f.Coded = &coded{Code: d.Code, Headline: d.Headline, Why: d.Why, Help: d.Help}
-	} else if f.Death == nil {
+		f.Coded = &d
+	} else if f.Crash == nil {
 		f.Text = err.Error()
 	}
-	text, _ := json.Marshal(f) // It holds only strings and numbers.
+	text, _ := json.Marshal(f) // It holds only plain values.
 	return grpc.SetTrailer(ctx, metadata.Pairs(failureKey, string(text)))
 }
 
@@ -122,19 +117,14 @@ func ReceivedFailure(trailer metadata.MD) error {
 		return fmt.Errorf("the call failed, and the server's account of it cannot be read: %w", err)
 	}
 	var parts []error
-	if c := f.Coded; c != nil {
-		parts = append(parts, diag.Diagnostic{Code: c.Code, Headline: c.Headline, Why: c.Why, Help: c.Help})
+	if f.Coded != nil {
+		parts = append(parts, *f.Coded)
 	}
-	if f.Death != nil {
-		parts = append(parts, f.Death)
+	if f.Crash != nil {
+		parts = append(parts, f.Crash)
 	}
 	if parts == nil {
 		return errors.New(f.Text)
 	}
 	return errors.Join(parts...)
-}
-
-// NotSent is the error of a call that reached no provider, for the reason that d gives.
-func NotSent(d diag.Diagnostic) error {
-	return errors.Join(d, &crash.Error{Kind: crash.NoStart, Cause: d.Headline})
 }

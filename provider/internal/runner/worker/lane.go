@@ -20,7 +20,7 @@ const (
 	SharedWrites   Role = "shared writes"   // the writes that rely on the provider's locks, side by side
 )
 
-// lane is the way to the workers of one role.
+// lane is the queue in front of the workers of one role.
 type lane struct {
 	role Role
 	// slots bounds the calls of a lane whose workers take one at a time. It is nil where all share one worker.
@@ -43,13 +43,13 @@ type worker struct {
 	finish   context.CancelFunc
 
 	// Guarded by Pool.mu.
-	leases     map[*lease]struct{}
-	uses       int
-	idleTimer  *time.Timer
-	retired    bool          // It takes no new lease.
-	handedOver bool          // Its process now belongs to another worker.
-	casualties int           // The calls that it was serving when it died.
-	stopped    chan struct{} // Made when it is interrupted, and closed once it has been told.
+	leases       map[*lease]struct{}
+	uses         int
+	idleTimer    *time.Timer
+	retired      bool          // It takes no new lease.
+	handedOver   bool          // Its process now belongs to another worker.
+	callsAtCrash int           // The calls that it was serving when it died.
+	stopped      chan struct{} // Made when it is interrupted, and closed once it has been told.
 }
 
 func (w *worker) count(matches func(*lease) bool) int {
@@ -81,7 +81,7 @@ func (p *Pool) choose(lane *lane) (*worker, error) {
 	return p.launch(lane, nil), nil
 }
 
-// review acts on a change to a worker's leases.
+// review retires, stops or ends a worker, as its leases now call for.
 func (p *Pool) review(w *worker) {
 	if w.idleTimer != nil {
 		w.idleTimer.Stop()
@@ -144,7 +144,7 @@ func (p *Pool) interrupt(w *worker) <-chan struct{} {
 		close(w.stopped)
 		return w.stopped
 	}
-	tell := func() { _, _ = w.process.provider.StopProvider(w.finished, nil) } // A death shows in the calls.
+	tell := func() { _, _ = w.process.provider.StopProvider(w.finished, nil) } // A crash shows in the calls.
 	p.background.Go(func() {
 		tell()
 		close(w.stopped)

@@ -31,7 +31,7 @@ func (p *Pool) launch(lane *lane, inherited *process) *worker {
 	return w
 }
 
-// supervise sees a worker through its life.
+// supervise starts a worker's process, waits until it exits or is no longer needed, and cleans up.
 func (p *Pool) supervise(w *worker, inherited *process) {
 	proc, err := p.start(w, inherited)
 	p.mu.Lock()
@@ -49,13 +49,13 @@ func (p *Pool) supervise(w *worker, inherited *process) {
 		}
 		p.mu.Lock()
 		handedOver := w.handedOver
-		if !handedOver && (proc.hasExited() || proc.verdict.Load() != nil) {
+		if !handedOver && (proc.hasExited() || proc.endedBy.Load() != nil) {
 			p.totals.Crashes++
 		}
 		p.retire(w)
 		p.mu.Unlock()
 
-		<-w.finished.Done() // An answer given just before a death is still to be read from the connection.
+		<-w.finished.Done() // An answer given just before a crash is still to be read from the connection.
 		if !handedOver {
 			proc.close()
 		}
@@ -66,7 +66,7 @@ func (p *Pool) supervise(w *worker, inherited *process) {
 	p.workers = slices.DeleteFunc(p.workers, func(other *worker) bool { return other == w })
 }
 
-// start returns a process that is ready for calls. Only a quick death is worth another attempt.
+// start returns a process that is ready for calls. Only a quick crash is worth another attempt.
 func (p *Pool) start(w *worker, proc *process) (*process, error) {
 	for attempt := 1; ; attempt++ {
 		var err error
@@ -91,8 +91,8 @@ func (p *Pool) start(w *worker, proc *process) (*process, error) {
 			return nil, err
 		}
 		p.tally(&p.totals.Crashes)
-		death, died := errors.AsType[*crash.Error](err)
-		slow := errors.Is(err, errSlowStart) || died && death.Kind == crash.Hang
+		crashed, died := errors.AsType[*crash.Error](err)
+		slow := errors.Is(err, errSlowStart) || died && crashed.Kind == crash.Hang
 
 		p.mu.Lock()
 		givenUp := slow || attempt == startAttempts
@@ -177,7 +177,7 @@ func setupOutcome(err error, method string) (any, error) {
 	step, ok := errors.AsType[*setupError](err)
 	switch {
 	case !ok || step.method != method:
-		return nil, notSent(err)
+		return nil, crash.NotSent(err)
 	case step.refusal != nil:
 		return step.refusal, nil
 	}

@@ -28,7 +28,7 @@ func (p *Pool) send(ctx context.Context, lane *lane, call tfrpc.Call) (any, erro
 		if !lane.writes() && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		return nil, notSent(err)
+		return nil, crash.NotSent(err)
 	}
 	defer p.release(l)
 
@@ -41,35 +41,33 @@ func (p *Pool) send(ctx context.Context, lane *lane, call tfrpc.Call) (any, erro
 	resp, err := l.worker.process.send(ctx, call, p.options.limitOf(ctx, call), func() {
 		p.update(l, func() { l.overdue, l.worker.retired = true, true })
 	})
-	death, died := errors.AsType[*crash.Error](err)
-	// A cancelled read may still be running, and must not be able to kill the next one that is on trial.
+	crashed, died := errors.AsType[*crash.Error](err)
+	// A cancelled read may still be running and crash later, so its worker is not reused for another retry.
 	if died || err != nil && lane.role == Retries {
 		p.update(l, func() { l.worker.retired = true })
 	}
-	if died && lane.role == SharedWrites && death.Kind != crash.Killed && death.Kind != crash.Hang {
-		if n := p.casualties(l.worker); n > 1 {
-			death.Cause += fmt.Sprintf(" (in a process that was serving %d writes, any of which may be at fault)", n)
+	if died && lane.role == SharedWrites && crashed.Kind != crash.Killed && crashed.Kind != crash.Hang {
+		if n := p.callsAtCrash(l.worker); n > 1 {
+			crashed.Cause += fmt.Sprintf(" (in a process that was serving %d writes, any of which may be at fault)", n)
 		}
 	}
 	return resp, err
 }
 
-// casualties returns how many calls a dead worker was serving.
-func (p *Pool) casualties(w *worker) int {
+// callsAtCrash returns how many calls a dead worker was serving.
+func (p *Pool) callsAtCrash(w *worker) int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	w.casualties = max(w.casualties, w.count(isSent))
-	return w.casualties
+	w.callsAtCrash = max(w.callsAtCrash, w.count(isSent))
+	return w.callsAtCrash
 }
 
 // begin returns a lease, marked as sent, on a worker that has not been told to stop.
 func (p *Pool) begin(ctx context.Context, lane *lane) (*lease, error) {
-	p.mu.Lock()
-	running := p.running
-	p.mu.Unlock()
+	stop := p.stopper.Next()
 	if lane.writes() {
 		var cancel context.CancelFunc
-		ctx, cancel = p.untilStop(ctx)
+		ctx, cancel = p.stopper.UntilStop(ctx)
 		defer cancel()
 	}
 
@@ -79,8 +77,8 @@ func (p *Pool) begin(ctx context.Context, lane *lane) (*lease, error) {
 			return nil, err
 		}
 		p.mu.Lock()
-		interrupted := ctx.Err() != nil || lane.writes() && running.Err() != nil
-		usable := l.worker.stopped == nil && l.worker.process.verdict.Load() == nil
+		interrupted := ctx.Err() != nil || lane.writes() && stop.Err() != nil
+		usable := l.worker.stopped == nil && l.worker.process.endedBy.Load() == nil
 		if usable && !interrupted {
 			l.sent = true
 			p.totals.Calls++

@@ -1,7 +1,7 @@
 // Package worker runs a Terraform provider binary in supervised child processes, so that a crash costs one call.
 //
 // A Pool decides which process serves which call (pool.go, lane.go, lease.go, launch.go). A process is one child, and
-// can say how it died (handshake.go, process.go, death.go).
+// can say how it died (handshake.go, process.go, exit.go).
 package worker
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
 )
 
-// maxRetryWorkers bounds the processes in which the reads that one death interrupted are tried again.
+// maxRetryWorkers bounds the processes in which the reads that one crash interrupted are tried again.
 const maxRetryWorkers = 4
 
 // Pool is a tfprotov6.ProviderServer with one configuration, served by as many processes as isolation needs.
@@ -39,12 +39,11 @@ type Pool struct {
 	end         context.CancelFunc
 	background  sync.WaitGroup
 	configuring sync.Mutex
+	stopper     tfrpc.Stopper
 
 	mu       sync.Mutex
 	workers  []*worker
 	config   *tfprotov6.ConfigureProviderRequest
-	running  context.Context // Ends at the next StopProvider.
-	stop     context.CancelFunc
 	failure  error // Why the last launch was given up.
 	failedAt time.Time
 	totals   Stats
@@ -60,7 +59,6 @@ func NewPool(o Options) *Pool {
 	p.isolatedWrites = &lane{role: IsolatedWrites, slots: make(chan struct{}, p.options.MaxWorkers)}
 	p.retries = &lane{role: Retries, slots: make(chan struct{}, min(p.options.MaxWorkers, maxRetryWorkers))}
 	p.life, p.end = context.WithCancel(context.Background())
-	p.running, p.stop = context.WithCancel(p.life)
 	return p
 }
 
@@ -68,6 +66,7 @@ func NewPool(o Options) *Pool {
 func (p *Pool) Close() error {
 	p.mu.Lock()
 	p.end()
+	p.stopper.Stop()
 	p.mu.Unlock()
 	p.background.Wait()
 	return nil
@@ -90,7 +89,7 @@ func (p *Pool) handle(ctx context.Context, call tfrpc.Call) (any, error) {
 	}
 
 	resp, err := p.send(ctx, p.reads, call)
-	if death, died := errors.AsType[*crash.Error](err); died && death.Kind != crash.NoStart && death.Kind != crash.Hang {
+	if crashed, died := errors.AsType[*crash.Error](err); died && crashed.Kind != crash.NoStart && crashed.Kind != crash.Hang {
 		return p.send(ctx, p.retries, call)
 	}
 	return resp, err
@@ -122,7 +121,7 @@ func (p *Pool) configure(ctx context.Context, req *tfprotov6.ConfigureProviderRe
 	}
 	p.mu.Unlock()
 
-	ctx, cancel := p.untilStop(ctx)
+	ctx, cancel := p.stopper.UntilStop(ctx)
 	defer cancel()
 	l, err := p.acquire(ctx, p.reads)
 	if err != nil {
@@ -132,21 +131,11 @@ func (p *Pool) configure(ctx context.Context, req *tfprotov6.ConfigureProviderRe
 	return &tfprotov6.ConfigureProviderResponse{Diagnostics: append([]*tfprotov6.Diagnostic(nil), l.worker.warnings...)}, nil
 }
 
-// untilStop returns a context that also ends at the next StopProvider.
-func (p *Pool) untilStop(ctx context.Context) (context.Context, context.CancelFunc) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	ctx, cancel := context.WithCancel(ctx)
-	unhook := context.AfterFunc(p.running, cancel)
-	return ctx, func() { unhook(); cancel() }
-}
-
 // stopAll returns once each busy worker has been told to stop.
 func (p *Pool) stopAll(ctx context.Context) {
 	var told []<-chan struct{}
 	p.mu.Lock()
-	p.stop()
-	p.running, p.stop = context.WithCancel(p.life)
+	p.stopper.Stop()
 	for _, w := range p.workers {
 		if w.count(isSent) > 0 {
 			told = append(told, p.interrupt(w))

@@ -34,8 +34,8 @@ type process struct {
 	provider tfprotov6.ProviderServer
 	capture  capture
 	primed   bool // It has been asked for its schema, if it needs to be.
-	// verdict is set when we end the process ourselves, and takes the place of its exit status.
-	verdict atomic.Pointer[crash.Error]
+	// endedBy is set when we end the process ourselves, and takes the place of its exit status.
+	endedBy atomic.Pointer[crash.Error]
 }
 
 func (p *process) ping(ctx context.Context) error {
@@ -56,7 +56,7 @@ func (p *process) alive() bool {
 	select {
 	case <-p.exited:
 	case <-time.After(exitWait):
-		p.verdict.CompareAndSwap(nil, &crash.Error{Kind: crash.Hang, Cause: "the process stopped answering"})
+		p.endedBy.CompareAndSwap(nil, &crash.Error{Kind: crash.Hang, Cause: "the process stopped answering"})
 		_ = p.Kill(ctx)
 		<-p.exited
 	}
@@ -78,21 +78,21 @@ func (p *process) send(ctx context.Context, call tfrpc.Call, limit limit, overdu
 	}
 
 	trace, _ := p.capture.result()
-	verdict := p.verdict.Load()
-	if verdict == nil {
+	endedBy := p.endedBy.Load()
+	if endedBy == nil {
 		return nil, explainExit(p.cmd.ProcessState, trace)
 	}
-	death := *verdict
-	if death.Kind == crash.Hang {
-		death.Cause = cmp.Or(death.Cause, fmt.Sprintf("no answer within its timeout of %s, nor in %s more", limit.timeout, limit.grace))
-		death.Frames = hungFrames(trace, call.Method)
+	crashed := *endedBy
+	if crashed.Kind == crash.Hang {
+		crashed.Cause = cmp.Or(crashed.Cause, fmt.Sprintf("no answer within its timeout of %s, nor in %s more", limit.timeout, limit.grace))
+		crashed.Frames = hungFrames(trace, call.Method)
 	}
-	return nil, &death
+	return nil, &crashed
 }
 
 // endHung ends the process with SIGQUIT, on which Go prints where each goroutine is. It does not wait.
 func (p *process) endHung() {
-	if !p.verdict.CompareAndSwap(nil, &crash.Error{Kind: crash.Hang}) {
+	if !p.endedBy.CompareAndSwap(nil, &crash.Error{Kind: crash.Hang}) {
 		return
 	}
 	wait := exitWait
@@ -104,7 +104,7 @@ func (p *process) endHung() {
 
 // close asks the process to exit, kills it if it does not, and frees all that it held.
 func (p *process) close() {
-	p.verdict.CompareAndSwap(nil, &crash.Error{Kind: crash.Killed, Cause: "Bulkhead is shutting down"})
+	p.endedBy.CompareAndSwap(nil, &crash.Error{Kind: crash.Killed, Cause: "Bulkhead is shutting down"})
 	// go-plugin forces the matter only once its request has been answered.
 	defer time.AfterFunc(3*time.Second, func() { _ = p.Kill(context.Background()) }).Stop()
 	p.client.Kill()

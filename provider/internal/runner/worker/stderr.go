@@ -39,7 +39,7 @@ func (w *lineWriter) flush() {
 // traceStart matches the first line that the Go runtime prints when it ends a process.
 var traceStart = regexp.MustCompile(`^(panic: |fatal error: |SIG[A-Z]+: |Exception 0x)`)
 
-// capture keeps the little of a process's standard error that explains its death. The cause and the guilty goroutine
+// capture keeps the little of a process's standard error that explains its crash. The cause and the goroutine at fault
 // come first in a trace, so it keeps the head where the usual ring buffer would keep the tail.
 type capture struct {
 	mu        sync.Mutex

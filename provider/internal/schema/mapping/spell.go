@@ -82,7 +82,7 @@ func (m *Mapping) respell(e *Entity, name string) string {
 	typeName, path, hasPath := strings.Cut(name, ".")
 	other := m.Find(typeName, e)
 	if other == nil {
-		return m.elsewhere(name)
+		return m.foreignAttribute(name)
 	}
 	if !hasPath {
 		return other.Name
@@ -91,8 +91,8 @@ func (m *Mapping) respell(e *Entity, name string) string {
 	return other.Name + "." + spelt
 }
 
-// elsewhere spells the name of another resource's attribute, and leaves any other name as it is.
-func (m *Mapping) elsewhere(name string) string {
+// foreignAttribute spells the name of another resource's attribute, and leaves any other name as it is.
+func (m *Mapping) foreignAttribute(name string) string {
 	if strings.Contains(name, "_") {
 		for _, token := range slices.Sorted(maps.Keys(m.Resources)) {
 			if f := m.Resources[token].Object().ByName(name); f != nil {

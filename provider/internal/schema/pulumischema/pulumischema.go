@@ -5,14 +5,12 @@
 package pulumischema
 
 import (
-	"context"
 	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
-	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/mapping"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/version"
 )
@@ -23,17 +21,11 @@ const (
 	pluginDownloadURL = "github://api.github.com/pulumi-bulkhead/bulkhead"
 )
 
-// Generate starts the package's upstream, chosen as it is for a deployment, and returns the schema of what it serves.
-func Generate(ctx context.Context, p packages.Package) (schema.PackageSpec, error) {
-	pipeline, err := p.Open(ctx, packages.Output{})
-	if err != nil {
-		return schema.PackageSpec{}, err
-	}
-	return New(p, mapping.New(pipeline.Source)), pipeline.Close()
-}
+// Package introduces a package in its schema.
+type Package struct{ Name, Title, Description string }
 
 // New returns the schema of a mapping, without the types that its engine lacks.
-func New(p packages.Package, m *mapping.Mapping) schema.PackageSpec {
+func New(p Package, m *mapping.Mapping) schema.PackageSpec {
 	spec := schema.PackageSpec{
 		Name:              p.Name,
 		DisplayName:       p.Title,

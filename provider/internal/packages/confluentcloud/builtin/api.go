@@ -18,6 +18,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/keyedlock"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud/builtin/rest"
 )
 
@@ -54,7 +55,7 @@ type api struct {
 
 	// These two keep creations from taking each other's objects for their own: those with one name run in turn, and
 	// the ids that they made are remembered for as long as reads may miss them.
-	creating nameLocks
+	creating keyedlock.Locks
 	made     recent
 	// grants are the keys and role bindings that may not have reached every server yet.
 	grants recent

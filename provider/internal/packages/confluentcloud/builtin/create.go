@@ -44,9 +44,9 @@ type creation struct {
 // createOnce runs c and returns the object's id. After a failure that leaves the outcome open, it takes an object
 // as its own only if it matches the inputs and was not there before.
 func (op operation) createOnce(ctx context.Context, c creation) (string, error) {
-	unlock, err := op.creating.lock(ctx, op.typeName+" "+c.name)
+	unlock, err := op.creating.Lock(ctx, op.typeName+" "+c.name)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("another resource of the same name is being created: %w", err)
 	}
 	defer unlock()
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud/builtin/rest"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/inproc"
 )
 
 const (
@@ -58,16 +59,7 @@ func explain(action string, err error) error {
 
 // report is explain for the functions that answer with diagnostics, warnings included.
 func report(action string, err error) sdkdiag.Diagnostics {
-	err = explain(action, err)
-	d, ok := errors.AsType[diag.Diagnostic](err)
-	if !ok {
-		return sdkdiag.FromErr(err)
-	}
-	severity := sdkdiag.Error
-	if d.Warning {
-		severity = sdkdiag.Warning
-	}
-	return sdkdiag.Diagnostics{{Severity: severity, Summary: d.Summary(), Detail: d.Detail()}}
+	return inproc.Diagnostics(explain(action, err))
 }
 
 func setting(ctx context.Context, path string) string {

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/redact"
 )
 
 var (
@@ -116,15 +117,7 @@ func secretsOf(ctx context.Context) []string {
 func Quote(ctx context.Context, text string) string { return clean(text, secretsOf(ctx)) }
 
 func clean(text string, secrets []string) string {
-	// Longest first, or a secret that holds another would be left half shown.
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	for _, secret := range secrets {
-		if len(secret) < 4 {
-			continue // Masking it would garble the text, and give it away by where the gaps fall.
-		}
-		quoted := strconv.Quote(secret)
-		text = strings.NewReplacer(secret, "[secret]", quoted[1:len(quoted)-1], "[secret]").Replace(text)
-	}
+	text = redact.Text(text, secrets) // Once the text has been joined and cut, a secret could no longer be found in it.
 	var line []rune
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
 		if line = append(append(line, ' '), []rune(word)...); len(line) > maxMessage {

@@ -18,61 +18,61 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/version"
 )
 
-// engine is a running upstream with the bridge in front of it.
-type engine struct {
+// translator is Pulumi's Terraform bridge, set up in front of a running pipeline.
+type translator struct {
 	pipeline *packages.Pipeline
 	mapping  *mapping.Mapping
 	bridge   pulumirpc.ResourceProviderServer
 	// upstream is the pipeline as the bridge sees it, through the decorator.
 	upstream tfprotov6.ProviderServer
-	// introduce tells the bridge the fields of a type. It must be called before the bridge sees that type.
-	introduce map[*mapping.Entity]func()
-	// codecs gives the codec of a resource type that has been introduced.
-	codecs map[*mapping.Entity]func() (*codec, error)
+	// register tells the bridge the fields of a type. It must be called before the bridge sees that type.
+	register map[*mapping.Entity]func()
+	// converters gives the converter of a resource type that has been registered.
+	converters map[*mapping.Entity]func() (*converter, error)
 }
 
-func (s *Server) startEngine() (*engine, error) {
+func (s *Server) startTranslator() (*translator, error) {
 	pipeline, err := s.pkg.Open(s.stopped, packages.Output{Progress: &s.log, Log: s.log.relay})
 	if err != nil {
 		return nil, err
 	}
-	e := &engine{
-		pipeline:  pipeline,
-		mapping:   mapping.New(pipeline.Source),
-		introduce: map[*mapping.Entity]func(){},
-		codecs:    map[*mapping.Entity]func() (*codec, error){},
+	t := &translator{
+		pipeline:   pipeline,
+		mapping:    mapping.New(pipeline.Source),
+		register:   map[*mapping.Entity]func(){},
+		converters: map[*mapping.Entity]func() (*converter, error){},
 	}
-	e.upstream = tfrpc.Handler(e.decorate)
+	t.upstream = tfrpc.Handler(t.decorate)
 	// With no log sink, the bridge prints no stack when it panics. Our own recover reports the panic.
-	e.bridge, err = pf.NewProviderServer(context.Background(), nil, e.info(s.pkg.Name), pf.ProviderMetadata{PackageSchema: []byte("{}")})
+	t.bridge, err = pf.NewProviderServer(context.Background(), nil, t.info(s.pkg.Name), pf.ProviderMetadata{PackageSchema: []byte("{}")})
 	if err != nil {
 		return nil, errors.Join(err, pipeline.Close())
 	}
-	return e, nil
+	return t, nil
 }
 
-func (e *engine) info(name string) info.Provider {
+func (t *translator) info(name string) info.Provider {
 	p := info.Provider{
-		P:            proto.New(context.Background(), e.upstream),
+		P:            proto.New(context.Background(), t.upstream),
 		Name:         name,
 		Version:      version.Version,
 		MetadataInfo: info.NewProviderMetadata(nil),
-		Config:       fieldInfos(e.mapping.Settings.Object()),
+		Config:       fieldInfos(t.mapping.Settings.Object()),
 		Resources:    map[string]*info.Resource{},
 		DataSources:  map[string]*info.DataSource{},
 
 		EnableAccuratePFBridgePreview: true,
 	}
-	for token, entity := range e.mapping.Resources {
+	for token, entity := range t.mapping.Resources {
 		r := &info.Resource{Tok: tokens.Type(token)}
 		p.Resources[entity.TypeName] = r
-		e.introduce[entity] = sync.OnceFunc(func() { r.Fields = fieldInfos(entity.Object()) })
-		e.codecs[entity] = sync.OnceValues(func() (*codec, error) { return newCodec(&p, entity) })
+		t.register[entity] = sync.OnceFunc(func() { r.Fields = fieldInfos(entity.Object()) })
+		t.converters[entity] = sync.OnceValues(func() (*converter, error) { return newConverter(&p, entity) })
 	}
-	for token, entity := range e.mapping.Functions {
+	for token, entity := range t.mapping.Functions {
 		f := &info.DataSource{Tok: tokens.ModuleMember(token)}
 		p.DataSources[entity.TypeName] = f
-		e.introduce[entity] = sync.OnceFunc(func() { f.Fields = fieldInfos(entity.Object()) })
+		t.register[entity] = sync.OnceFunc(func() { f.Fields = fieldInfos(entity.Object()) })
 	}
 	return p
 }

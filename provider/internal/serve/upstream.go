@@ -17,16 +17,16 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
 )
 
-// engine runs the upstream for one tenant. It is never sent StopProvider, which would hit every client's calls: a call
-// is cancelled through its context, and a pool then stops a worker only if all of its calls are cancelled.
-type engine struct {
+// tenantUpstream runs the upstream for one tenant. It is never sent StopProvider, which would hit every client's calls:
+// a call is cancelled through its context, and a pool then stops a worker only if all of its calls are cancelled.
+type tenantUpstream struct {
 	tfprotov6.ProviderServer
 	stats func() worker.Stats
 	close func()
 }
 
-// startEngine starts no process yet. The number is the tenant's.
-func (s *Server) startEngine(number int, p profile) (engine, error) {
+// startUpstream starts no process yet. The number is the tenant's.
+func (s *Server) startUpstream(number int, p profile) (tenantUpstream, error) {
 	if p.env == nil {
 		p.env = s.environment.of(nil)
 	}
@@ -52,18 +52,18 @@ func (s *Server) startEngine(number int, p profile) (engine, error) {
 		return check()
 	}
 	pool := worker.NewPool(o)
-	return engine{ProviderServer: pool, stats: pool.Stats, close: func() {
+	return tenantUpstream{ProviderServer: pool, stats: pool.Stats, close: func() {
 		_ = pool.Close()
 		_ = os.RemoveAll(home) // Else it goes with the server's folder.
 	}}, nil
 }
 
-func (s *Server) startBuiltin(p profile) (engine, error) {
+func (s *Server) startBuiltin(p profile) (tenantUpstream, error) {
 	builtin, err := runner.Start(s.options.Spec, s.options.Choice)
 	if err != nil {
-		return engine{}, err
+		return tenantUpstream{}, err
 	}
-	return engine{
+	return tenantUpstream{
 		ProviderServer: tfrpc.Handler(func(ctx context.Context, call tfrpc.Call) (any, error) {
 			resp, err := call.Send(callerenv.With(ctx, p.env), builtin)
 			if _, panicked := errors.AsType[*crash.Error](err); panicked {

@@ -24,8 +24,8 @@ const (
 
 const runAgain = "run the command again; if this comes back, send the crash report to the provider's maintainers"
 
-// deaths words each kind of death.
-var deaths = map[crash.Kind]diag.Diagnostic{
+// crashMessages has the diagnostic for each kind of crash.
+var crashMessages = map[crash.Kind]diag.Diagnostic{
 	crash.Panic:  {Code: codePanic, Headline: "the provider panicked", Help: runAgain},
 	crash.Fatal:  {Code: codeDied, Headline: "the provider hit a fatal runtime error", Help: runAgain},
 	crash.Exit:   {Code: codeDied, Headline: "the provider exited", Help: runAgain},
@@ -38,19 +38,19 @@ var deaths = map[crash.Kind]diag.Diagnostic{
 	crash.Lost: {Code: codeLost, Headline: "the connection to the provider broke", Help: "check that its server still runs, and run the command again"},
 }
 
-// Crashed words a death, and writes the crash report that the message names. The message can hold the cause as the
-// provider gave it, so it is still to be redacted.
-func Crashed(ctx context.Context, operation, typeName string, death *crash.Error) diag.Diagnostic {
-	d, ok := deaths[death.Kind]
+// Crashed turns a crash into a diagnostic, and writes the crash report that it names. The diagnostic quotes the
+// provider's panic value, so it must be masked before it is shown.
+func Crashed(ctx context.Context, operation, typeName string, crashed *crash.Error) diag.Diagnostic {
+	d, ok := crashMessages[crashed.Kind]
 	if !ok {
-		d = deaths[crash.Exit]
+		d = crashMessages[crash.Exit]
 	}
 	d.Headline += during(ctx, operation, typeName)
-	d.Why = brief(death.Cause)
-	if frame, ok := death.Top(); ok {
+	d.Why = brief(crashed.Cause)
+	if frame, ok := crashed.Top(); ok {
 		d.Why += "\nat " + frame.String()
 	}
-	if path, err := report(operation, typeName, death); err == nil {
+	if path, err := writeReport(operation, typeName, crashed); err == nil {
 		d.Help += "\ncrash report: " + path
 	} else {
 		d.Help += "\nno crash report could be written: " + err.Error()
@@ -58,12 +58,12 @@ func Crashed(ctx context.Context, operation, typeName string, death *crash.Error
 	return d
 }
 
-func report(operation, typeName string, death *crash.Error) (string, error) {
+func writeReport(operation, typeName string, crashed *crash.Error) (string, error) {
 	dir, err := home.Dir()
 	if err != nil {
 		return "", err
 	}
-	return death.WriteReport(filepath.Join(dir, "crashes"), operation, typeName)
+	return crashed.WriteReport(filepath.Join(dir, "crashes"), operation, typeName)
 }
 
 // brief keeps a cause to a few lines. It cuts between lines only, since half a secret would escape redaction.
@@ -80,15 +80,15 @@ func during(ctx context.Context, operation, typeName string) string {
 	return fmt.Sprintf(" during %s of `%s`", operation, diag.Spelling(ctx).Type(typeName))
 }
 
-// cutShort words the Go error of a call, unless it brings words of its own.
-func cutShort(ctx context.Context, call tfrpc.Call, err error) diag.Diagnostic {
-	var death *crash.Error
+// describeError turns the Go error of a call into a diagnostic, unless it is one already.
+func describeError(ctx context.Context, call tfrpc.Call, err error) diag.Diagnostic {
+	var crashed *crash.Error
 	var coded diag.Diagnostic
 	switch {
 	case errors.As(err, &coded):
 		return coded
-	case errors.As(err, &death):
-		return Crashed(ctx, call.Operation(), call.TypeName(), death)
+	case errors.As(err, &crashed):
+		return Crashed(ctx, call.Operation(), call.TypeName(), crashed)
 	}
 	return diag.Diagnostic{
 		Code:     codeIncomplete,

@@ -16,56 +16,56 @@ import (
 )
 
 const (
-	codeBadWish   diag.Code = "BH3001"
-	codeBadBinary diag.Code = "BH3002"
+	codeBadVariable diag.Code = "BH3001"
+	codeBadBinary   diag.Code = "BH3002"
 )
 
-// wish is as much of a Choice as the environment decides.
-type wish struct {
+// partialChoice is as much of a Choice as the environment decides.
+type partialChoice struct {
 	Choice
-	// mayStandIn is set if the user asked for nothing and there is a built-in engine.
-	mayStandIn bool
+	// mayFallBack is set if the user asked for nothing and there is a built-in engine.
+	mayFallBack bool
 }
 
-// settled reports whether the choice needs no installed release.
-func (w wish) settled() bool { return w.Builtin || w.Path != "" || w.Attached != nil }
+// complete reports whether the choice needs no installed release.
+func (c partialChoice) complete() bool { return c.Builtin || c.Path != "" || c.Attached != nil }
 
-func readWish(ctx context.Context, s Spec) (wish, error) {
+func chooseFromEnvironment(ctx context.Context, s Spec) (partialChoice, error) {
 	pin, err := install.Lookup(s.Upstream)
 	if err != nil {
-		return wish{}, err
+		return partialChoice{}, err
 	}
-	w := wish{Choice: Choice{Pin: pin}}
+	c := partialChoice{Choice: Choice{Pin: pin}}
 	if !s.Private {
-		if w.Attached, err = findServer(ctx, pin); w.Attached != nil || err != nil {
-			w.Builtin = err == nil && w.Attached.Shared != nil && w.Attached.Shared.Builtin
-			return w, err
+		if c.Attached, err = findServer(ctx, pin); c.Attached != nil || err != nil {
+			c.Builtin = err == nil && c.Attached.Shared != nil && c.Attached.Shared.Builtin
+			return c, err
 		}
 	}
 	switch value := os.Getenv(pin.Variable()); {
 	case value == "":
-		w.mayStandIn = s.Builtin != nil
+		c.mayFallBack = s.Builtin != nil
 	case value == "builtin" && s.Builtin != nil:
-		w.Builtin = true
+		c.Builtin = true
 	case value == "builtin":
-		err = badWish(s, pin, fmt.Sprintf("There is no built-in engine for `%s`.", pin.Name))
+		err = badVariable(s, pin, fmt.Sprintf("There is no built-in engine for `%s`.", pin.Name))
 	case install.IsVersion(strings.TrimPrefix(value, "v")):
-		w.Pin.Version = strings.TrimPrefix(value, "v")
+		c.Pin.Version = strings.TrimPrefix(value, "v")
 	case strings.Contains(filepath.ToSlash(value), "/"):
-		w.Path, err = binaryAt(pin, value)
+		c.Path, err = binaryAt(pin, value)
 	default:
-		err = badWish(s, pin, fmt.Sprintf("%q is neither a full version nor a path.", value))
+		err = badVariable(s, pin, fmt.Sprintf("%q is neither a full version nor a path.", value))
 	}
-	return w, err
+	return c, err
 }
 
-func badWish(s Spec, pin upstream.Pin, why string) error {
+func badVariable(s Spec, pin upstream.Pin, why string) error {
 	options := fmt.Sprintf("a version such as `%s`, or a path such as `./terraform-provider-%s`", pin.Version, pin.Name)
 	if s.Builtin != nil {
 		options = "`builtin`, " + options
 	}
 	return diag.Diagnostic{
-		Code:     codeBadWish,
+		Code:     codeBadVariable,
 		Headline: fmt.Sprintf("`%s` does not name an engine", pin.Variable()),
 		Why:      why,
 		Help:     "Unset it, or set it to " + options + ".",

@@ -13,12 +13,12 @@ import (
 
 var word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+`) })
 
-// noteUnseen corrects the messages of a response that name a variable. Rules and providers take it that they run in
-// the user's environment, and Terraform and OpenTofu send none of theirs, so setting it there would change nothing.
-func (e environment) noteUnseen(resp any) {
+// noteWithheld adds a note to each message that names a variable which clients do not get. Terraform and OpenTofu do
+// not send their environment to the server, so setting the variable there would change nothing.
+func (e environment) noteWithheld(resp any) {
 	ds := slices.Clone(tfrpc.Diagnostics(resp)) // A tenant gives the same ones to all of its clients.
 	for i, d := range ds {
-		if names := e.unseenIn(d); len(names) > 0 {
+		if names := e.withheldIn(d); len(names) > 0 {
 			noted := *d
 			noted.Detail = strings.TrimLeft(d.Detail+"\nnote: `bulkhead serve` does not see your "+strings.Join(names, ", ")+
 				"\n      use the configuration, or set them for the server and start it with --pass-env", "\n")
@@ -28,8 +28,8 @@ func (e environment) noteUnseen(resp any) {
 	}
 }
 
-// unseenIn returns the variables that a message names and that clients do not get, in order of appearance.
-func (e environment) unseenIn(d *tfprotov6.Diagnostic) (names []string) {
+// withheldIn returns the variables that a message names and that clients do not get, in order of appearance.
+func (e environment) withheldIn(d *tfprotov6.Diagnostic) (names []string) {
 	if d == nil {
 		return nil
 	}

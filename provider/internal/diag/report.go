@@ -1,0 +1,52 @@
+package diag
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/redact"
+)
+
+// Report holds the diagnostics of one call, with the secrets that their text may quote. Each layer adds the secrets
+// that it knows of, and the front door calls Masked. A Report that has failed is an error.
+type Report struct {
+	Diagnostics []Diagnostic
+	Secrets     []string
+}
+
+// Add appends diagnostics.
+func (r *Report) Add(ds ...Diagnostic) { r.Diagnostics = append(r.Diagnostics, ds...) }
+
+// Merge appends the diagnostics and the secrets of another report.
+func (r *Report) Merge(other Report) {
+	r.Add(other.Diagnostics...)
+	r.Secrets = append(r.Secrets, other.Secrets...)
+}
+
+// Failed reports whether any diagnostic is an error.
+func (r Report) Failed() bool {
+	return slices.ContainsFunc(r.Diagnostics, func(d Diagnostic) bool { return !d.Warning })
+}
+
+// Masked returns the diagnostics with the secrets taken out of every field but the code.
+func (r Report) Masked() []Diagnostic {
+	masked := slices.Clone(r.Diagnostics)
+	for i := range masked {
+		d := &masked[i]
+		for _, field := range []*string{&d.Headline, &d.Property, &d.Why, &d.Help} {
+			*field = redact.Text(*field, r.Secrets)
+		}
+	}
+	return masked
+}
+
+// Error renders the errors, masked.
+func (r Report) Error() string {
+	var texts []string
+	for _, d := range r.Masked() {
+		if !d.Warning {
+			texts = append(texts, d.Error())
+		}
+	}
+	return strings.Join(texts, "\n")
+}

@@ -31,7 +31,7 @@ type problem struct {
 }
 
 func (p problem) render(path string, status int) object {
-	controlPlane := slices.ContainsFunc([]string{"/org/", "/iam/", "/cmk/", "/srcm/"},
+	controlPlane := slices.ContainsFunc([]string{"/org/", "/iam/", "/cmk/", "/srcm/", "/networking/", "/fcpm/"},
 		func(prefix string) bool { return strings.HasPrefix(path, prefix) })
 	if !controlPlane || p.number != 0 {
 		return object{"error_code": cmp.Or(p.number, status), "message": p.message}

@@ -119,6 +119,24 @@ func (s *Server) newRoutes() *http.ServeMux {
 	route(cloud, "GET /srcm/v3/clusters", s.listRegistries)
 	route(cloud, "GET /srcm/v3/clusters/{id}", s.getRegistry)
 
+	route(cloud, "GET /networking/v1/networks", s.listNetworks)
+	route(cloud, "POST /networking/v1/networks", with(s.createNetwork))
+	route(cloud, "GET /networking/v1/networks/{id}", s.getNetwork)
+	route(cloud, "PATCH /networking/v1/networks/{id}", with(s.updateNetwork))
+	route(cloud, "DELETE /networking/v1/networks/{id}", s.deleteNetwork)
+
+	route(cloud, "GET /networking/v1/peerings", s.listPeerings)
+	route(cloud, "POST /networking/v1/peerings", with(s.createPeering))
+	route(cloud, "GET /networking/v1/peerings/{id}", s.getPeering)
+	route(cloud, "PATCH /networking/v1/peerings/{id}", with(s.updatePeering))
+	route(cloud, "DELETE /networking/v1/peerings/{id}", s.deletePeering)
+
+	route(cloud, "GET /fcpm/v2/compute-pools", s.listPools)
+	route(cloud, "POST /fcpm/v2/compute-pools", with(s.createPool))
+	route(cloud, "GET /fcpm/v2/compute-pools/{id}", s.getPool)
+	route(cloud, "PATCH /fcpm/v2/compute-pools/{id}", with(s.updatePool))
+	route(cloud, "DELETE /fcpm/v2/compute-pools/{id}", s.deletePool)
+
 	const c = " /connect/v1/environments/{env}/clusters/{cluster}"
 	route(connect, "PUT"+c+"/connector-plugins/{class}/config/validate", with(validateConnector))
 	route(connect, "GET"+c+"/connectors", listConnectors)

@@ -141,14 +141,19 @@ func (s *Server) registerSchema(c *call, body schemaBody) reply {
 	if reasons := r.incompatibilities(schema, r.live(schema.Subject)); len(reasons) > 0 {
 		return conflict("The schema is incompatible with an earlier one of %q: %s", schema.Subject, strings.Join(reasons, "; "))
 	}
+	return ok(object{"id": r.add(schema, after(s.chaos.VisibilityDelay)).ID})
+}
+
+// add makes a schema its subject's next version.
+func (r *registry) add(schema Schema, visible moment) Schema {
 	schema.ID = cmp.Or(r.ids[schema.content()], firstSchemaID+len(r.ids))
 	r.ids[schema.content()] = schema.ID
 	schema.Version = 1
 	if last := pick(r.subjects[schema.Subject], "latest"); last != nil {
 		schema.Version = last.Version + 1
 	}
-	r.subjects[schema.Subject] = append(r.subjects[schema.Subject], &version{schema, after(s.chaos.VisibilityDelay)})
-	return ok(object{"id": schema.ID})
+	r.subjects[schema.Subject] = append(r.subjects[schema.Subject], &version{schema, visible})
+	return schema
 }
 
 func lookUpSchema(c *call, body schemaBody) reply {

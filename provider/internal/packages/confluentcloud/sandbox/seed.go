@@ -59,6 +59,15 @@ func (s *Server) PutServiceAccount(a ServiceAccount) ServiceAccount {
 	return a
 }
 
+// PutRoleBinding stores a role binding. By default it is on the organization.
+func (s *Server) PutRoleBinding(b RoleBinding) RoleBinding {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	b.ID, b.CRNPattern = cmp.Or(b.ID, s.store.newID("rb-")), cmp.Or(b.CRNPattern, organizationCRN)
+	s.store.bindings[b.ID] = b
+	return b
+}
+
 // PutCluster stores a cluster. One that exists keeps its topics, ACLs and connectors.
 func (s *Server) PutCluster(c Cluster) Cluster {
 	s.mu.Lock()
@@ -100,6 +109,29 @@ func (s *Server) PutACL(a ACL) ACL {
 	a.Operation, a.Permission = cmp.Or(a.Operation, "READ"), cmp.Or(a.Permission, "ALLOW")
 	c.acls[a] = moment{}
 	return a
+}
+
+// PutConnector stores a connector. By default it is running.
+func (s *Server) PutConnector(k Connector) Connector {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := s.seededCluster(k.Cluster)
+	k.ID, k.Cluster, k.Status = cmp.Or(k.ID, s.store.newID("lcc-")), c.ID, cmp.Or(k.Status, "RUNNING")
+	stored := &connector{Connector: k}
+	stored.Config = maps.Clone(k.Config)
+	c.connectors[k.Name] = stored
+	return k
+}
+
+// PutSchema stores a subject's next version, and gives it its id and its number. By default it is Avro.
+func (s *Server) PutSchema(schema Schema) Schema {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.store.registries[schema.Registry] == nil {
+		schema.Registry = s.putRegistry(Registry{ID: schema.Registry}).ID
+	}
+	schema.Format = cmp.Or(schema.Format, avro)
+	return s.store.registries[schema.Registry].add(schema, moment{})
 }
 
 // PutSubjectConfig stores a subject's settings.

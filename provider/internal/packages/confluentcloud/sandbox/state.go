@@ -21,6 +21,9 @@ type State struct {
 	Connectors     []Connector     `json:"connectors,omitempty"`
 	Schemas        []Schema        `json:"schemas,omitempty"`
 	SubjectConfigs []SubjectConfig `json:"subjectConfigs,omitempty"`
+	Networks       []Network       `json:"networks,omitempty"`
+	Peerings       []Peering       `json:"peerings,omitempty"`
+	ComputePools   []ComputePool   `json:"computePools,omitempty"`
 }
 
 // Environment groups clusters and at most one registry.
@@ -175,6 +178,13 @@ func (s *Server) snapshot() State {
 		Environments:    sorted(s.store.environments),
 		ServiceAccounts: sorted(s.store.accounts),
 		RoleBindings:    sorted(s.store.bindings),
+		ComputePools:    sorted(s.store.pools),
+	}
+	for _, n := range sorted(s.store.networks) {
+		state.Networks = append(state.Networks, n.clone())
+	}
+	for _, p := range sorted(s.store.peerings) {
+		state.Peerings = append(state.Peerings, p.clone())
 	}
 	for _, k := range sorted(s.store.keys) {
 		if k.ID != s.CloudKey {

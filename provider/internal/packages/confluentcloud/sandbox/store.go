@@ -16,6 +16,9 @@ type store struct {
 	keys         map[string]*key
 	clusters     map[string]*cluster
 	registries   map[string]*registry
+	networks     map[string]Network
+	peerings     map[string]Peering
+	pools        map[string]ComputePool
 }
 
 // moment is when something becomes ready or visible. The zero value has always passed.
@@ -65,6 +68,9 @@ func newStore() store {
 		keys:         map[string]*key{},
 		clusters:     map[string]*cluster{},
 		registries:   map[string]*registry{},
+		networks:     map[string]Network{},
+		peerings:     map[string]Peering{},
+		pools:        map[string]ComputePool{},
 	}
 }
 
@@ -118,6 +124,9 @@ func (st *store) remove(id string) bool {
 	for _, r := range st.registriesIn(id) {
 		st.remove(r.ID)
 	}
+	removeAllIn(st.networks, id)
+	removeAllIn(st.peerings, id)
+	removeAllIn(st.pools, id)
 	maps.DeleteFunc(st.keys, func(_ string, k *key) bool { return k.Owner == id || k.Resource == id })
 	maps.DeleteFunc(st.bindings, func(_ string, b RoleBinding) bool { return b.Principal == "User:"+id })
 	return true

@@ -17,8 +17,18 @@ import (
 // built-in engine.
 const UpstreamVariable = "BULKHEAD_UPSTREAM_CONFLUENT"
 
-// Vendor reports whether stacks run on Confluent's binary unless a test says otherwise.
+// Vendor reports whether stacks run on a provider binary unless a test says otherwise.
 func Vendor() bool { return upstream() != "builtin" }
+
+// VendorBinary is for a test of how Bulkhead copes with Confluent's binary. It returns the binary that
+// UpstreamVariable names, or else the test provider that has that binary's habits.
+func VendorBinary(t testing.TB) string {
+	t.Helper()
+	if Vendor() {
+		return upstream()
+	}
+	return testenv.Bin(t, "terraform-provider-habits")
+}
 
 func upstream() string { return cmp.Or(os.Getenv(UpstreamVariable), "builtin") }
 
@@ -61,7 +71,7 @@ func (s *Stack) cleanEnvironment(o Options, home, state string) map[string]strin
 	env["PULUMI_HOME"], env["BULKHEAD_HOME"] = s.PulumiHome, s.BulkheadHome
 	env[UpstreamVariable] = upstream()
 	if Vendor() {
-		env["TF_ACC"] = "1" // cuts the binary's fixed sleeps from up to 90 seconds to half a second
+		env["TF_ACC"] = "1" // cuts the fixed sleeps of Confluent's binary from up to 90 seconds to half a second
 	}
 	for _, name := range inherited {
 		env[name] = os.Getenv(name)

@@ -9,7 +9,7 @@
 //	hang   never returns, and ignores cancellation
 //	warn   adds a warning
 //
-// Package journal describes FAULTY_JOURNAL.
+// Package journal describes FAULTY_JOURNAL, and package habits what [ServeWithHabits] adds.
 package testprovider
 
 import (
@@ -22,17 +22,29 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud/builtin"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/testprovider/habits"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/testprovider/journal"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
 )
 
+var options = builtin.Options{LoopbackOnly: true, Transport: trustSettings}
+
 // Serve runs the provider until its client ends it.
-func Serve() error {
+func Serve() error { return serve(schema.NewGRPCProviderServer(builtin.Provider(options))) }
+
+// ServeWithHabits is Serve for a provider that also behaves as Confluent's does.
+func ServeWithHabits() error {
+	if err := habits.IgnoreSocketSettings(); err != nil {
+		return err
+	}
+	return serve(habits.Engine(options))
+}
+
+func serve(engine tfprotov5.ProviderServer) error {
 	faults, err := parseFaults(os.Getenv(faultsVariable))
 	if err != nil {
 		return err
 	}
-	engine := schema.NewGRPCProviderServer(builtin.Provider(builtin.Options{LoopbackOnly: true, Transport: trustSettings}))
 	schemas, err := engine.GetProviderSchema(context.Background(), &tfprotov5.GetProviderSchemaRequest{})
 	if err != nil {
 		return err

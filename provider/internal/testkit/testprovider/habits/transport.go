@@ -1,0 +1,77 @@
+package habits
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+// transport makes the calls of an operation as Confluent's provider would, and ends the operation where that
+// provider would give up. So the engine's own retries and recoveries never come into play.
+type transport struct{ client *http.Client }
+
+func newTransport(next http.RoundTripper, retries int) transport {
+	retrying := retryablehttp.NewClient()
+	retrying.HTTPClient.Transport, retrying.RetryMax, retrying.Logger = next, retries, nil
+	retrying.ErrorHandler = func(resp *http.Response, err error, attempts int) (*http.Response, error) {
+		if resp == nil {
+			return nil, err
+		}
+		return nil, errors.Join(resp.Body.Close(), fmt.Errorf("received HTTP %s: (URL: %s, Method: %s, Retries: %d)",
+			resp.Status, resp.Request.URL, resp.Request.Method, attempts))
+	}
+	return transport{retrying.StandardClient()}
+}
+
+func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	op, ok := req.Context().Value(operationKey{}).(*operation)
+	if !ok {
+		return t.client.Do(req) // a plan
+	}
+	if op.skips(req) {
+		return &http.Response{StatusCode: http.StatusNotImplemented, Body: http.NoBody, Request: req}, nil
+	}
+	// The engine's own context lets a write outlive a stop.
+	resp, body, err := t.call(op.ctx, req)
+	op.saw(req, resp, body, err)
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return resp, nil
+}
+
+func (t transport) call(ctx context.Context, req *http.Request) (*http.Response, []byte, error) {
+	resp, err := t.client.Do(req.WithContext(ctx))
+	if err != nil {
+		return nil, nil, err
+	}
+	body, err := io.ReadAll(resp.Body)
+	if err = errors.Join(err, resp.Body.Close()); err == nil && resp.StatusCode/100 == 2 && len(body) > 0 {
+		err = json.Unmarshal(body, new(any))
+	}
+	return resp, body, err
+}
+
+// refusal words a reply that is no success: the server's explanation if there is one, and else the whole body.
+func refusal(resp *http.Response, body []byte) error {
+	var reply struct {
+		Message string
+		Errors  []struct{ Detail string }
+	}
+	_ = json.Unmarshal(body, &reply) // What does not fit is quoted instead.
+	switch {
+	case len(reply.Errors) > 0:
+		return errors.New(resp.Status + ": " + reply.Errors[0].Detail)
+	case reply.Message != "":
+		return errors.New(resp.Status + ": " + reply.Message)
+	}
+	return quoting(errors.New(resp.Status), body)
+}
+
+func quoting(err error, body []byte) error {
+	return fmt.Errorf("%w; could not parse error details; raw response body: %q", err, body)
+}

@@ -105,17 +105,22 @@ func newInstalledStack(t *testing.T, o pulumitest.Options) ordersStack {
 	t.Helper()
 	o.Plugins = []string{}
 	s := newOrdersStack(t, o)
-	// A developer may have bin/ on PATH, and Pulumi would prefer the plugin there.
+	s.SetEnv("PATH", pathWithoutPlugin(s.Stack))
+	return s
+}
+
+// pathWithoutPlugin is a stack's PATH without bin/, which a developer may have there and Pulumi would prefer.
+func pathWithoutPlugin(s *pulumitest.Stack) string {
+	var dirs []string
 	for _, variable := range s.Environ() {
 		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
-			dirs := slices.DeleteFunc(filepath.SplitList(path), func(dir string) bool {
+			dirs = slices.DeleteFunc(filepath.SplitList(path), func(dir string) bool {
 				_, err := os.Stat(filepath.Join(dir, "pulumi-resource-confluentcloud"))
 				return err == nil
 			})
-			s.SetEnv("PATH", strings.Join(dirs, string(os.PathListSeparator)))
 		}
 	}
-	return s
+	return strings.Join(dirs, string(os.PathListSeparator))
 }
 
 func changeImport(t *testing.T, s ordersStack, file, published, ours string) {

@@ -2,12 +2,15 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/cli/projectfile"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/cli/sdkrefs"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/all"
@@ -17,105 +20,109 @@ import (
 )
 
 func newDoctorCommand() *cobra.Command {
-	var names []string
-	for _, p := range all.Packages() {
-		names = append(names, p.Name)
-	}
-	return &cobra.Command{
-		Use:   "doctor [PACKAGE]...",
-		Short: "Say which engine each package would use, and which settings are half set",
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor [PACKAGE | UPSTREAM]...",
+		Short: "Say whether Pulumi will run Bulkhead, on which engine, and which settings are half set",
 		Long: `Say which engine and binary each package would use, and which of its settings the environment
-leaves half set. Nothing is downloaded or started, and no setting's value is printed. A stack's own
-configuration is not read.
+leaves half set. In a Pulumi project, also say whether Pulumi will run Bulkhead or another plugin.
+
+Without arguments it checks the packages that the project uses, or all outside a project. Nothing is
+downloaded or started, and no setting's value is printed. A stack's own configuration is not read.
 
 The exit code is 1 if there is an error, and 0 if there are at most warnings.`,
 		Example: `  bulkhead doctor
-  bulkhead doctor confluentcloud && pulumi up`,
-		ValidArgs: names,
+  bulkhead doctor confluentcloud && pulumi up
+  bulkhead doctor --json | jq -r '.packages[].diagnostics[].code'`,
+		ValidArgs: packageNames(),
 		Args:      cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				args = names
-			}
-			report := "bulkhead " + version.Version + "\n"
-			var unwell []string
-			for _, name := range args {
-				p, ok := all.Lookup(name)
-				if !ok {
-					return usageError{fmt.Errorf("there is no package %q; name some of %s", name, strings.Join(names, ", "))}
-				}
-				var c checkup
-				c.checkEngine(cmd.Context(), p)
-				c.checkSettings(cmd.Context(), p)
-				if report += "\n" + name + "\n" + c.text.String(); c.failed {
-					unwell = append(unwell, name)
-				}
-			}
-			if _, err := fmt.Fprint(cmd.OutOrStdout(), report); err != nil || len(unwell) == 0 {
+			names, err := namedPackages(args)
+			if err != nil {
 				return err
 			}
-			return fmt.Errorf("found errors in %s", strings.Join(unwell, ", "))
+			report := examine(cmd.Context(), names)
+			if err := report.print(cmd.OutOrStdout(), asJSON); err != nil || report.OK {
+				return err
+			}
+			return fmt.Errorf("found errors in %s", strings.Join(report.failures(), ", "))
 		},
 	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
 }
 
-// checkup is the doctor's report on one package.
-type checkup struct {
-	text   strings.Builder
-	failed bool
-}
+// examine checks the named packages. With no names it checks those that the project uses, or all outside a project.
+func examine(ctx context.Context, names []string) doctorReport {
+	report := doctorReport{Version: version.Version, Diagnostics: findings{}, Packages: []checkup{}}
+	var used []string
+	var refs []sdkrefs.Ref
+	project, err := projectfile.Find(".")
+	if err == nil {
+		report.Project = project.Path
+		used, refs, err = usedPackages(project)
+	}
+	problem, _ := errors.AsType[diag.Diagnostic](err)
+	switch {
+	case problem.Code == projectfile.NoProject:
+		used = packageNames()
+	case err != nil:
+		report.Diagnostics.add(err)
+		if len(names) > 0 { // The packages can be checked without the project.
+			report.Diagnostics[0].Severity = severityWarning
+		}
+	case len(names) == 0 && len(used) == 0:
+		problem = noPackages(project, "doctor")
+		problem.Warning = true
+		report.Diagnostics.add(problem)
+	}
+	if len(names) == 0 {
+		names = used
+	}
 
-func (c *checkup) say(label, text string) {
-	const indent = "\n            "
-	fmt.Fprintf(&c.text, "  %-9s %s\n", label+":", strings.ReplaceAll(text, "\n", indent))
-}
-
-func (c *checkup) fail(err error) {
-	c.failed = true
-	c.say("error", err.Error())
+	for _, name := range names {
+		p, _ := all.Lookup(name)
+		c := checkup{Name: name, Upstream: p.Upstream, Plugins: []pluginVerdict{}, Settings: []string{}, Diagnostics: findings{}}
+		if project != nil {
+			c.checkPlugin(ctx, project, refs)
+		}
+		c.checkEngine(ctx, p)
+		c.checkSettings(ctx, p)
+		report.Packages = append(report.Packages, c)
+	}
+	report.OK = len(report.failures()) == 0
+	return report
 }
 
 func (c *checkup) checkEngine(ctx context.Context, p packages.Package) {
 	prediction, err := runner.Predict(ctx, runner.Spec{Upstream: p.Upstream, Builtin: p.Builtin})
 	if err != nil {
-		c.fail(err)
+		c.Diagnostics.add(err)
 		return
 	}
-	c.say("engine", prediction.String())
+	c.Engine = prediction.String()
 	if binary := prediction.Installed; binary != nil {
-		c.say("binary", binary.Path)
-		c.say("sha256", binary.SHA256)
+		c.Binary, c.SHA256 = binary.Path, binary.SHA256
 	}
 }
 
 func (c *checkup) checkSettings(ctx context.Context, p packages.Package) {
 	rules, err := p.Rules()
 	if err != nil {
-		c.fail(err)
+		c.Diagnostics.add(err)
 		return
 	}
-	var set []string
 	for _, name := range rules.Variables() {
 		if os.Getenv(name) != "" {
-			set = append(set, name)
+			c.Settings = append(c.Settings, name)
 		}
 	}
-	if len(set) == 0 {
-		c.say("settings", "none from the environment")
+	if len(c.Settings) == 0 {
 		return
 	}
-	c.say("settings", strings.Join(set, ", "))
-
-	found := rules.CheckEnvironment(diag.WithSpeller(ctx, configKeys{diag.Spelling(ctx), p.Name}), os.Getenv)
-	for _, d := range found {
-		if d.Warning {
-			c.say("warning", d.Error())
-		} else {
-			c.fail(d)
-		}
-	}
-	if len(found) > 0 {
-		c.say("note", "a stack whose configuration has the missing settings is not affected")
+	for _, d := range rules.CheckEnvironment(diag.WithSpeller(ctx, configKeys{diag.Spelling(ctx), p.Name}), os.Getenv) {
+		c.Diagnostics.add(d)
+		c.halfSet = true
 	}
 }
 

@@ -50,6 +50,7 @@ Exit codes:
 	root.AddCommand(
 		newExplainCommand(),
 		newUpstreamCommand(),
+		newSwitchCommand(),
 		newDoctorCommand(),
 		newSandboxCommand(),
 		newServeCommand(),

@@ -1,0 +1,32 @@
+package sdkrefs
+
+import (
+	"regexp"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+)
+
+// goSDK matches the module of a published SDK, or of one of Bulkhead's own. Each group is the plugin's name.
+var goSDK = regexp.MustCompile(`^github\.com/(?:pulumi/pulumi-([^/]+)/sdk|` + repository + `/sdk/go/([^/]+))(?:/v\d+)?$`)
+
+func goRefs(dir string) (refs []Ref, err error) {
+	file := nearest(dir, "go.mod")
+	err = read(file, func(text []byte) error {
+		manifest, err := modfile.ParseLax("go.mod", text, nil)
+		if err != nil {
+			return err
+		}
+		for _, required := range manifest.Require {
+			if match := goSDK.FindStringSubmatch(required.Mod.Path); match != nil {
+				ref := Ref{Plugin: match[1] + match[2], Own: match[2] != "", File: file}
+				if !module.IsPseudoVersion(required.Mod.Version) {
+					ref.Version = exactVersion(required.Mod.Version)
+				}
+				refs = append(refs, ref)
+			}
+		}
+		return nil
+	})
+	return refs, err
+}

@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/cli/pluginpath"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/cli/projectfile"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/version"
+)
+
+const (
+	codeNoPluginFolder diag.Code = "BH3203"
+	codeForeignEntry   diag.Code = "BH3204"
+)
+
+func newSwitchCommand() *cobra.Command {
+	var s switcher
+	cmd := &cobra.Command{
+		Use:   "switch [PACKAGE]...",
+		Short: "Make Pulumi run Bulkhead in this project, or stop it with --back",
+		Long: `Make Pulumi run Bulkhead in this project, whichever SDK the program imports. It adds an entry to
+plugins.providers in Pulumi.yaml and changes nothing else; --back removes the entry.
+
+Without a package, it takes those that the project uses. The entry names the first folder that
+holds Bulkhead's plugin: this program's own, one on PATH, or one in Pulumi's plugin cache.`,
+		Example: `  bulkhead switch && pulumi preview --expect-no-changes
+  bulkhead switch confluentcloud --path ../tools/bulkhead
+  bulkhead switch --back`,
+		ValidArgs: packageNames(),
+		Args:      cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			names, err := namedPackages(args)
+			if err != nil {
+				return err
+			}
+			if s.project, err = projectfile.Find("."); err != nil {
+				return err
+			}
+			if err := s.run(cmd.Context(), names); err != nil {
+				return err
+			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), s.report.String())
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&s.back, "back", false, "remove Bulkhead's entries")
+	cmd.Flags().BoolVar(&s.force, "force", false, "also replace or remove a package's entry that is not Bulkhead's")
+	cmd.Flags().StringVar(&s.path, "path", "", "the `folder` that holds the plugin; a relative one stays relative")
+	cmd.MarkFlagsMutuallyExclusive("back", "path")
+	return cmd
+}
+
+// switcher is one run of `bulkhead switch`. It saves the project once, after every package's edit has succeeded.
+type switcher struct {
+	back, force bool
+	path        string
+
+	project *projectfile.File
+	report  strings.Builder
+}
+
+func (s *switcher) say(format string, args ...any) { fmt.Fprintf(&s.report, format+"\n", args...) }
+
+func (s *switcher) run(ctx context.Context, names []string) (err error) {
+	switch {
+	case len(names) > 0:
+	case s.back:
+		names = packagesWithEntries(s.project)
+	default:
+		if names, _, err = usedPackages(s.project); err != nil {
+			return err
+		} else if len(names) == 0 {
+			return noPackages(s.project, "switch")
+		}
+	}
+	s.say("%s", s.project.Path)
+	if len(names) == 0 {
+		s.say("  there is no entry of Bulkhead's")
+		return nil
+	}
+	for _, name := range names {
+		if s.back {
+			err = s.switchBack(ctx, name)
+		} else {
+			err = s.switchOver(name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	s.say("\nNext, run: pulumi preview --expect-no-changes")
+	return s.project.Save()
+}
+
+func (s *switcher) switchOver(name string) error {
+	entries := s.project.Entries()
+	if i := slices.IndexFunc(entries, func(e projectfile.Entry) bool { return e.Name == name }); i >= 0 {
+		// Pulumi passes over an entry with a version when the SDK asks for another.
+		dir := s.project.Abs(entries[i].Path)
+		if entries[i].Version == "" && pluginpath.Holds(dir, name) && (s.path == "" || s.written(s.path) == entries[i].Path) {
+			s.say("  %s: Pulumi already runs Bulkhead, from %s", name, entries[i].Path)
+			return nil
+		}
+	}
+	dir, err := s.pluginFolder(name)
+	if err != nil {
+		return err
+	}
+	if err := s.removeEntries(name); err != nil {
+		return err
+	}
+	s.say("  %s: Pulumi now runs Bulkhead, from %s", name, s.written(dir))
+	return s.project.Add(name, s.written(dir))
+}
+
+func (s *switcher) switchBack(ctx context.Context, name string) error {
+	if !slices.Contains(packagesWithEntries(s.project), name) {
+		s.say("  %s: there is no entry", name)
+	}
+	if err := s.removeEntries(name); err != nil {
+		return err
+	}
+	plugin, err := pluginpath.Resolve(ctx, s.project, name, nil)
+	if err == nil && plugin.Source == pluginpath.Path && pluginpath.IsBulkhead(plugin.Path) {
+		s.say("  %s: Pulumi still runs Bulkhead, until %s is off PATH", name, filepath.Dir(plugin.Path))
+	}
+	return nil
+}
+
+// removeEntries removes a package's entries, and says what they were.
+func (s *switcher) removeEntries(name string) error {
+	for i, entry := range slices.Backward(s.project.Entries()) {
+		if entry.Name != name {
+			continue
+		}
+		if !s.force && !pluginpath.Holds(s.project.Abs(entry.Path), name) {
+			return diag.Diagnostic{
+				Code: codeForeignEntry, Headline: fmt.Sprintf("the project's entry for `%s` is not Bulkhead's", name),
+				Why:  fmt.Sprintf("%s names %s, which does not hold Bulkhead's plugin", s.project.Path, entry.Path),
+				Help: "if you no longer need that entry, run the command again with `--force`",
+			}
+		}
+		if err := s.project.Remove(i); err != nil {
+			return err
+		}
+		s.say("  %s: removed the entry that named %s", strings.TrimSpace(name+" "+entry.Version), entry.Path)
+	}
+	return nil
+}
+
+func (s *switcher) pluginFolder(name string) (string, error) {
+	why := "it is not beside this program, on PATH or in Pulumi's plugin cache"
+	if s.path != "" {
+		if pluginpath.Holds(s.project.Abs(s.written(s.path)), name) {
+			return s.path, nil
+		}
+		why = fmt.Sprintf("%s has no such program, or one that is not Bulkhead", s.path)
+	} else if dirs := pluginpath.Folders(name); len(dirs) > 0 {
+		return dirs[0], nil
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return "", diag.Diagnostic{
+		Code: codeNoPluginFolder, Headline: fmt.Sprintf("cannot find Bulkhead's `%s`", pluginpath.FileName(name)), Why: why,
+		Help: fmt.Sprintf("install this program as the plugin, and run `bulkhead switch` again:\n"+
+			"pulumi plugin install resource %s %s --file %q\n"+
+			"or unpack the plugin's archive, and give that folder as `--path`", name, version.Version, self),
+	}
+}
+
+// written is a folder as its entry names it: from the project's folder if it lies within that or was given as a relative
+// path, so that the entry holds in every checkout.
+func (s *switcher) written(dir string) string {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return dir
+	}
+	if rel, err := filepath.Rel(s.project.Dir(), abs); err == nil && (filepath.IsLocal(rel) || !filepath.IsAbs(dir)) {
+		return filepath.ToSlash(rel)
+	}
+	return abs
+}

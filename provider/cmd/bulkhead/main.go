@@ -50,5 +50,10 @@ func runCLI() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-	return cli.Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+
+	// Scripts parse stdout, so only the commands get it. What a library prints, such as OpenTofu's warning of an
+	// expired signing key, goes to stderr.
+	stdout := os.Stdout
+	os.Stdout = os.Stderr
+	return cli.Run(ctx, os.Args[1:], stdout, os.Stderr)
 }

@@ -40,13 +40,14 @@ func newUpstreamInstallCommand() *cobra.Command {
 		Long: `Install upstreams, at their pinned versions unless told otherwise.
 
 A copy in BULKHEAD_MIRROR, or in a plugin cache or filesystem mirror of Terraform or OpenTofu, is
-used if there is one. Otherwise the release is downloaded, and its signature and checksum are
-verified. BULKHEAD_REGISTRY names another registry.`,
+used if there is one. Otherwise the release is downloaded from registry.opentofu.org, and its
+checksum and signature are verified. Where that registry lists no signing key, the checksum is
+enough, unless BULKHEAD_REQUIRE_SIGNATURE=1. BULKHEAD_REGISTRY names another registry.`,
 		Example: `  bulkhead upstream install confluent
   bulkhead upstream install google@7.33.0 helm
   bulkhead upstream install --all
 
-  # Replace whatever is installed with a signed download
+  # Replace whatever is installed with a fresh download
   bulkhead upstream install confluent --download`,
 		ValidArgs: upstream.Names(),
 		Args:      cobra.ArbitraryArgs,
@@ -65,7 +66,7 @@ verified. BULKHEAD_REGISTRY names another registry.`,
 			for _, pin := range pins {
 				binary, err := install.Ensure(cmd.Context(), pin, options)
 				if err == nil {
-					_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is installed (%s)\n  %s\n", pin, provenance(binary), binary.Path)
+					_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is installed (%s)\n  %s\n", pin, binary.Provenance(), binary.Path)
 				}
 				failures = append(failures, err)
 			}
@@ -76,13 +77,6 @@ verified. BULKHEAD_REGISTRY names another registry.`,
 	cmd.Flags().BoolVar(&options.Force, "force", false, "install again, and record the hash of whichever copy is found")
 	cmd.Flags().BoolVar(&options.Download, "download", false, "install again from the registry, passing over local copies")
 	return cmd
-}
-
-func provenance(binary install.Binary) string {
-	if binary.SignedBy == "" {
-		return "a local copy, with no signature to check"
-	}
-	return fmt.Sprintf("from %s, signed by key %s", binary.Origin, binary.SignedBy)
 }
 
 func parsePins(args []string) ([]upstream.Pin, error) {
@@ -142,6 +136,8 @@ type listedRelease struct {
 	SHA256   string `json:"sha256,omitempty"`
 	Origin   string `json:"origin,omitempty"`
 	SignedBy string `json:"signed_by,omitempty"`
+	// ChecksumOnly tells a download that had no signature from a local copy.
+	ChecksumOnly bool `json:"checksum_only,omitempty"`
 }
 
 func newUpstreamListCommand() *cobra.Command {
@@ -196,7 +192,8 @@ func listReleases(ctx context.Context) ([]listedRelease, error) {
 			case err != nil:
 				r.State = "error"
 			case binary != nil:
-				r.State, r.Path, r.SHA256, r.Origin, r.SignedBy = "installed", binary.Path, binary.SHA256, binary.Origin, binary.SignedBy
+				r.State, r.Path, r.SHA256 = "installed", binary.Path, binary.SHA256
+				r.Origin, r.SignedBy, r.ChecksumOnly = binary.Origin, binary.SignedBy, binary.ChecksumOnly
 			case status.Copy != "":
 				r.State, r.Path = "found", status.Copy
 			}

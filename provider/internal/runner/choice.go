@@ -40,10 +40,8 @@ func (c Choice) String() string {
 		return fmt.Sprintf("%s: using the built-in engine, as %s asks", c.Pin.Name, c.Pin.Variable())
 	case c.Installed == nil:
 		return fmt.Sprintf("%s: using the binary %s, as %s asks", c.Pin.Name, c.Path, c.Pin.Variable())
-	case c.Installed.SignedBy == "":
-		return fmt.Sprintf("%s: using the vendor's binary %s, a local copy from %s", c.Pin.Name, c.Pin.Version, c.Installed.Origin)
 	default:
-		return fmt.Sprintf("%s: using the vendor's binary %s, verified from %s", c.Pin.Name, c.Pin.Version, c.Installed.Origin)
+		return fmt.Sprintf("%s: using the vendor's binary %s, %s", c.Pin.Name, c.Pin.Version, c.Installed.Provenance())
 	}
 }
 

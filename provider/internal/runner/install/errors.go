@@ -17,6 +17,7 @@ const (
 	codeChanged     diag.Code = "BH3013"
 	codeDisk        diag.Code = "BH3014"
 	codeBadRegistry diag.Code = "BH3015"
+	codeUnsigned    diag.Code = "BH3016"
 )
 
 // IsUnavailable reports whether err only says that the release could not be had. That is never so for a release that
@@ -57,12 +58,16 @@ func badRelease(pin upstream.Pin, why string) error {
 }
 
 func (r release) unavailable(cause error) error {
+	host := "the registry"
+	if broken := (networkError{}); errors.As(cause, &broken) {
+		host = broken.host
+	}
 	return diag.Diagnostic{
 		Code:     codeUnavailable,
 		Headline: fmt.Sprintf("%s is not installed and cannot be downloaded", r),
 		Why:      sentence(cause),
-		Help: fmt.Sprintf("Run `%s` where the registry can be reached, set %s to a folder that has the release, "+
-			"or set %s to the path of a binary.", Command(r.Pin), MirrorVariable, r.Variable()),
+		Help: fmt.Sprintf("Run `%s` where %s can be reached, set %s to a folder that has the release, "+
+			"or set %s to the path of a binary.", Command(r.Pin), host, MirrorVariable, r.Variable()),
 	}
 }
 
@@ -76,12 +81,22 @@ func (r release) refused(origin string, cause error) error {
 	}
 }
 
+func (r release) unsigned(why string) error {
+	return diag.Diagnostic{
+		Code:     codeUnsigned,
+		Headline: fmt.Sprintf("%s has no signature, and `%s` asks for one", r, SignatureVariable),
+		Why:      why,
+		Help: fmt.Sprintf("Run `%s --download` against a registry that lists the vendor's key (%s names one), "+
+			"or set %s to the path of a binary that you have verified.", Command(r.Pin), RegistryVariable, r.Variable()),
+	}
+}
+
 func (r release) changed(why string) error {
 	return diag.Diagnostic{
 		Code:     codeChanged,
 		Headline: fmt.Sprintf("%s has changed since it was installed", r),
 		Why:      why,
-		Help: fmt.Sprintf("Run `%s --download` for a signed copy. If you replaced a mirror's copy on purpose, "+
+		Help: fmt.Sprintf("Run `%s --download` for a fresh copy. If you replaced a mirror's copy on purpose, "+
 			"use `--force` instead.", Command(r.Pin)),
 	}
 }

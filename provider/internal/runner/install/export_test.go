@@ -6,6 +6,8 @@ import (
 	"time"
 )
 
+func init() { retryWait = time.Millisecond }
+
 func replace[T any](t testing.TB, variable *T, value T) {
 	old := *variable
 	*variable = value

@@ -1,11 +1,12 @@
 // Package install gets hold of a pinned provider binary and notices when it changes.
 //
 // A release is taken from Bulkhead's cache, else from a mirror or from Terraform's or OpenTofu's folders, else from the
-// registry, which must show a signature. Any number of processes may install at once. Errors are diag.Diagnostic
-// values, or the context's error.
+// registry. That must show a signature, unless it is OpenTofu's and lists no key for the provider. Any number of
+// processes may install at once. Errors are diag.Diagnostic values, or the context's error.
 //
 // Importing this package silences the standard logger unless TF_LOG is set: the OpenTofu code behind it redirects the
 // logger at init. The redirection is left in place, because that code traces every step through the logger.
+// That code also prints a warning to os.Stdout when it accepts an expired key.
 package install
 
 import (
@@ -27,8 +28,22 @@ type Binary struct {
 	SHA256 string `json:"sha256"`
 	// Origin is the registry's host, or the archive or folder in which the release was found.
 	Origin string `json:"origin"`
-	// SignedBy is the id of the key that signed the download. A local copy has no signature to check.
+	// SignedBy is the id of the key that signed the download. It is empty for a local copy, and with ChecksumOnly.
 	SignedBy string `json:"signed_by,omitempty"`
+	// ChecksumOnly is set for a download that matched the registry's checksum, where the registry lists no key.
+	ChecksumOnly bool `json:"checksum_only,omitempty"`
+}
+
+// Provenance says where the binary came from and how far it was checked.
+func (b Binary) Provenance() string {
+	switch {
+	case b.SignedBy != "":
+		return fmt.Sprintf("verified from %s, signed by key %s", b.Origin, b.SignedBy)
+	case b.ChecksumOnly:
+		return fmt.Sprintf("from %s, checked by its checksum alone, as that registry lists no signing key", b.Origin)
+	default:
+		return fmt.Sprintf("a local copy from %s, with no signature to check", b.Origin)
+	}
 }
 
 // Options adjusts Ensure.
@@ -84,13 +99,13 @@ func ensure(ctx context.Context, pin upstream.Pin, o Options) (Binary, error) {
 			return binary, err
 		}
 	}
-	return from.install(ctx, slot, o.Progress)
+	return from.install(ctx, slot)
 }
 
 // source is a place that has the release.
 type source interface {
 	// install fills the slot, whose lock the caller holds.
-	install(ctx context.Context, into slot, progress io.Writer) (Binary, error)
+	install(ctx context.Context, into slot) (Binary, error)
 }
 
 func findSource(ctx context.Context, r release, o Options) (source, error) {
@@ -103,7 +118,7 @@ func findSource(ctx context.Context, r release, o Options) (source, error) {
 			return local, nil
 		}
 	}
-	return registry.find(ctx, r)
+	return registry.find(ctx, r, o.Progress)
 }
 
 // Status is what Ensure would have to go on.
@@ -116,7 +131,8 @@ type Status struct {
 	Registry string
 }
 
-// Look reports on a release without installing it or using the network. A binary that has changed is an error.
+// Look reports on a release without installing it or using the network. A binary that has changed, or that
+// lacks a signature that is required, is an error.
 func Look(ctx context.Context, pin upstream.Pin) (Status, error) {
 	r, err := parseRelease(pin)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,9 +21,13 @@ type localCopy struct {
 	packed bool
 }
 
-// findLocal searches the folders in order. Either public registry's copy of the release will do.
+// findLocal searches the folders in order. Either public registry's copy of the release will do, but none
+// will if a signature is required.
 func findLocal(r release, registry registry) (localCopy, bool) {
-	hosts := []svchost.Hostname{registry.host, r.address.Hostname, "registry.terraform.io", "registry.opentofu.org"}
+	if signatureRequired() {
+		return localCopy{}, false
+	}
+	hosts := []svchost.Hostname{registry.host, r.address.Hostname, terraformHost, openTofuHost}
 	for _, folder := range searchFolders() {
 		for _, host := range hosts {
 			address := r.address
@@ -48,7 +51,7 @@ func findLocal(r release, registry registry) (localCopy, bool) {
 
 // install unpacks an archive into the slot, and leaves an executable where it is. Neither has a signature to check:
 // the folder's owner is trusted this once, and the recorded hash holds the copy to that.
-func (c localCopy) install(ctx context.Context, into slot, _ io.Writer) (Binary, error) {
+func (c localCopy) install(ctx context.Context, into slot) (Binary, error) {
 	if !c.packed {
 		return into.commit(ctx, Binary{Path: c.path, Origin: filepath.Dir(c.path)})
 	}

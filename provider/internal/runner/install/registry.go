@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,8 +17,14 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/vendored/opentofu/getproviders"
 )
 
-// RegistryVariable names the registry to use in place of the one in a pin's address. "off" forbids downloads.
+// RegistryVariable names the registry to use in place of the default one. "off" forbids downloads.
 const RegistryVariable = "BULKHEAD_REGISTRY"
+
+// The public registries, which list the same providers under the same names.
+const (
+	terraformHost svchost.Hostname = "registry.terraform.io"
+	openTofuHost  svchost.Hostname = "registry.opentofu.org"
+)
 
 // Limits on what a registry may send.
 const (
@@ -35,6 +42,8 @@ type registry struct {
 func registryFor(r release) (registry, error) {
 	value := os.Getenv(RegistryVariable)
 	switch {
+	case value == "" && r.address.Hostname == terraformHost: // Its terms allow use with Terraform only.
+		return registry{host: openTofuHost}, nil
 	case value == "":
 		return registry{host: r.address.Hostname}, nil
 	case strings.EqualFold(value, "off"):
@@ -58,23 +67,30 @@ func registryFor(r release) (registry, error) {
 
 // download is a release that a registry offers.
 type download struct {
-	registry
-	meta getproviders.PackageMeta
+	client *client
+	meta   getproviders.PackageMeta
 }
 
 // find asks the registry for the release's address, checksums, signature and keys.
-func (g registry) find(ctx context.Context, r release) (source, error) {
-	if g.host == "" {
+func (g registry) find(ctx context.Context, r release, progress io.Writer) (source, error) {
+	if g.host == "" && signatureRequired() {
+		return nil, r.unavailable(fmt.Errorf("%s rules out local copies, and %s is `off`", SignatureVariable, RegistryVariable))
+	} else if g.host == "" {
 		return nil, r.unavailable(fmt.Errorf("no local copy was found, and %s is `off`", RegistryVariable))
 	}
-	client := g.client(maxDocument)
-	defer client.HTTPClient.CloseIdleConnections()
-	services := disco.New(disco.WithHTTPClient(client.StandardClient()))
+	c := &client{registry: g, label: r.String(), progress: progress}
+	documents := c.http(maxDocument, func(response *http.Response) error {
+		data, err := io.ReadAll(response.Body)
+		response.Body = io.NopCloser(bytes.NewReader(data))
+		return err
+	})
+	defer documents.HTTPClient.CloseIdleConnections()
+	services := disco.New(disco.WithHTTPClient(documents.StandardClient()))
 	address := r.address
 	address.Hostname = g.host
 
 	meta, err := unpanicked(func() (getproviders.PackageMeta, error) {
-		return getproviders.NewRegistrySource(ctx, services, client, getproviders.LocationConfig{}).
+		return getproviders.NewRegistrySource(ctx, services, documents, getproviders.LocationConfig{}).
 			PackageMeta(ctx, address, r.version, getproviders.CurrentPlatform)
 	})
 	if broken := (networkError{}); errors.As(err, &broken) {
@@ -82,8 +98,8 @@ func (g registry) find(ctx context.Context, r release) (source, error) {
 	}
 	switch err.(type) {
 	case nil:
-		return download{g, meta}, nil
-	case getproviders.ErrHostUnreachable, getproviders.ErrUnauthorized:
+		return download{c, meta}, nil
+	case getproviders.ErrHostUnreachable:
 		return nil, r.unavailable(err)
 	case getproviders.ErrHostNoProviders:
 		return nil, r.unavailable(fmt.Errorf("%s is not a provider registry", g.host))
@@ -96,15 +112,15 @@ func (g registry) find(ctx context.Context, r release) (source, error) {
 	}
 }
 
-func (d download) install(ctx context.Context, into slot, progress io.Writer) (Binary, error) {
+func (d download) install(ctx context.Context, into slot) (Binary, error) {
 	staging, remove, err := into.staging()
 	if err != nil {
 		return Binary{}, err
 	}
 	defer remove()
 
-	origin, archive := d.host.String(), filepath.Join(staging, "package.zip")
-	if err := d.fetch(ctx, archive, into.String(), progress); err != nil {
+	origin, archive := d.client.registry.host.String(), filepath.Join(staging, "package.zip")
+	if err := d.fetch(ctx, archive); err != nil {
 		if broken := (networkError{}); errors.As(err, &broken) {
 			return Binary{}, into.unavailable(broken)
 		}
@@ -113,40 +129,46 @@ func (d download) install(ctx context.Context, into slot, progress io.Writer) (B
 	result, err := unpanicked(func() (*getproviders.PackageAuthenticationResult, error) {
 		return d.meta.Authentication.AuthenticatePackage(getproviders.PackageLocalArchive(archive))
 	})
-	if err == nil && !result.Signed() { // getproviders lets this pass where OpenTofu's registry lists no key.
+	// getproviders skips the signature in one case, as OpenTofu does: its own registry lists no key for the provider.
+	if err == nil && !result.Signed() && !result.SigningSkipped() {
 		err = errors.New("the release is not signed")
 	}
 	if err != nil {
 		return Binary{}, into.failure(origin, err)
 	}
-	return into.unpack(ctx, archive, staging, Binary{Origin: origin, SignedBy: result.GPGKeyIDsString()})
+	binary := Binary{Origin: origin, SignedBy: result.GPGKeyIDsString(), ChecksumOnly: !result.Signed()}
+	if err := into.checkSigned(binary); err != nil {
+		return Binary{}, err
+	}
+	return into.unpack(ctx, archive, staging, binary)
 }
 
-// fetch saves the archive at path.
-func (d download) fetch(ctx context.Context, path, label string, progress io.Writer) error {
-	client := d.client(maxArchive)
-	defer client.HTTPClient.CloseIdleConnections()
+// fetch saves the archive at path. Each attempt starts it afresh.
+func (d download) fetch(ctx context.Context, path string) error {
+	archives := d.client.http(maxArchive, func(response *http.Response) error {
+		file, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		meter := newMeter(d.client.progress, d.client.label, response.ContentLength)
+		_, err = io.Copy(io.MultiWriter(file, meter), response.Body)
+		_ = meter.Close()
+		return errors.Join(err, file.Close())
+	})
+	defer archives.HTTPClient.CloseIdleConnections()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, d.meta.Location.String(), nil)
 	if err != nil {
 		return err
 	}
-	response, err := client.StandardClient().Do(request)
+	response, err := archives.StandardClient().Do(request)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return badStatus(response)
+		return networkError{response.Request.URL.Host, statusError{"server", response.StatusCode}}
 	}
-
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	meter := newMeter(progress, label, response.ContentLength)
-	_, err = io.Copy(io.MultiWriter(file, meter), response.Body)
-	_ = meter.Close()
-	return errors.Join(err, file.Close())
+	return nil
 }
 
 // unpanicked calls into getproviders, which panics on some malformed replies: a null key, a blank line among the

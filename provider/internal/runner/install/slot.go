@@ -85,7 +85,7 @@ func (s slot) installed(ctx context.Context) (Binary, bool, error) {
 		return Binary{}, false, err
 	}
 	if binary := s.binary(rec); bears(binary.Path, rec.Stamp) {
-		return binary, true, nil
+		return s.accept(binary)
 	}
 	// A read-only cache cannot be locked, and has no installs to keep out of the way of.
 	if unlock, err := s.lock(ctx, io.Discard); err == nil {
@@ -111,6 +111,14 @@ func (s slot) verify(ctx context.Context) (Binary, bool, error) {
 	if stamp != rec.Stamp {
 		rec.Stamp = stamp
 		_ = s.write(rec) // It only saves the next caller from hashing.
+	}
+	return s.accept(binary)
+}
+
+// accept returns an intact binary as installed, unless it lacks a signature that is required.
+func (s slot) accept(binary Binary) (Binary, bool, error) {
+	if err := s.checkSigned(binary); err != nil {
+		return Binary{}, false, err
 	}
 	return binary, true, nil
 }

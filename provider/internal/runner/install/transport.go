@@ -1,23 +1,27 @@
 package install
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/netip"
 	"net/url"
+	"strings"
 	"time"
-
-	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/version"
 )
 
-// connectTimeout is what a network that drops packets costs a start that has no binary installed.
-const connectTimeout = 4 * time.Second
+// connectTimeout covers the name lookup too. A resolver waits 5 seconds for each name server that does not answer.
+const connectTimeout = 15 * time.Second
+
+// sniffLength is as much as http.DetectContentType looks at.
+const sniffLength = 512
 
 var (
 	// stallTimeout ends a request on which nothing has arrived for this long. A slow download may take any time.
@@ -27,7 +31,7 @@ var (
 		return &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSHandshakeTimeout: 10 * time.Second,
+			TLSHandshakeTimeout: connectTimeout,
 			DisableCompression:  true, // Checksums are of the bytes as they are stored.
 		}
 	}
@@ -42,35 +46,36 @@ type networkError struct {
 
 func (e networkError) Error() string { return fmt.Sprintf("%s: %v", e.host, e.cause) }
 
-func badStatus(response *http.Response) error {
-	return networkError{response.Request.URL.Host, fmt.Errorf("the server answered %s", response.Status)}
+func (e networkError) Unwrap() error { return e.cause }
+
+// statusError is an HTTP status in place of what was asked for.
+type statusError struct {
+	// from is "server" or "proxy".
+	from string
+	code int
 }
 
-// client returns a client for replies of up to limit bytes. It retries a server that is busy, but not a connection
-// that fails, so that being offline shows at once.
-func (g registry) client(limit int64) *retryablehttp.Client {
-	busy := func(response *http.Response) bool {
-		return response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError
+func (e statusError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("the %s answered %d %s", e.from, e.code, http.StatusText(e.code)))
+}
+
+// Timeout reports whether a gateway gave up waiting.
+func (e statusError) Timeout() bool { return e.code == http.StatusGatewayTimeout }
+
+// stallError ends a request after stallTimeout.
+type stallError struct{}
+
+func (stallError) Error() string { return fmt.Sprintf("nothing arrived for %s", stallTimeout) }
+func (stallError) Timeout() bool { return true }
+
+var errWebPage = errors.New("a web page came in place of the file, as from a proxy that blocks it or wants a sign-in")
+
+// checkTunnel keeps the status with which a proxy refuses a connection. net/http would report its text alone.
+func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
+	if response.StatusCode != http.StatusOK {
+		return statusError{"proxy", response.StatusCode}
 	}
-	return &retryablehttp.Client{
-		HTTPClient:   &http.Client{Transport: transport{newTransport(), g, limit}},
-		RetryMax:     2,
-		RetryWaitMin: 200 * time.Millisecond,
-		RetryWaitMax: time.Second,
-		Backoff:      retryablehttp.LinearJitterBackoff, // The default would sleep for as long as Retry-After says.
-		CheckRetry: func(_ context.Context, response *http.Response, err error) (bool, error) {
-			return err == nil && busy(response), nil
-		},
-		ErrorHandler: func(response *http.Response, err error, _ int) (*http.Response, error) {
-			if wrapped := (*url.Error)(nil); errors.As(err, &wrapped) {
-				return nil, wrapped.Err
-			} else if err != nil {
-				return nil, err
-			}
-			_ = response.Body.Close()
-			return nil, badStatus(response)
-		},
-	}
+	return nil
 }
 
 // allowed reports whether u may be fetched. Signing keys come from the registry, so all rests on its TLS.
@@ -84,6 +89,10 @@ type transport struct {
 	*http.Transport
 	registry registry
 	limit    int64
+	// connected is called when a request has its connection.
+	connected func()
+	// receive reads the body of a successful reply, and may replace it.
+	receive func(*http.Response) error
 }
 
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -92,26 +101,52 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, fmt.Errorf("the registry points to %s without `https`", host)
 	}
 	ctx, cancel := context.WithCancelCause(request.Context())
-	request = request.Clone(ctx)
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { t.connected() }}
+	request = request.Clone(httptrace.WithClientTrace(ctx, trace))
 	request.Header.Set("User-Agent", "bulkhead/"+version.Version)
 	if t.registry.plain && host == t.registry.host.String() {
 		request.URL.Scheme = "http" // Service discovery always asks for https.
 	}
 	body := &watchedBody{ctx: ctx, cancel: cancel, host: host, limit: t.limit}
-	body.stall = time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("nothing arrived for %s", stallTimeout)) })
+	body.stall = time.AfterFunc(stallTimeout, func() { cancel(stallError{}) })
+	defer body.release()
 
 	response, err := t.Transport.RoundTrip(request)
 	if err != nil {
-		defer body.release()
 		return nil, body.broken(err)
 	}
-	body.inner, response.Body = response.Body, body
+	defer func(original io.Closer) { _ = original.Close() }(response.Body)
+	body.inner, response.Body = response.Body, http.NoBody
+
+	// A registry says "no such release" with 404. On any other host, that is a file that cannot be had.
+	switch code := response.StatusCode; {
+	case code/100 == 3 && response.Header.Get("Location") != "":
+		return response, nil
+	case code == http.StatusNotFound && host == t.registry.host.String():
+		return response, nil
+	case code != http.StatusOK:
+		return nil, networkError{host, statusError{"server", code}}
+	}
+
+	// The content decides, because servers label files carelessly.
+	content := bufio.NewReader(body)
+	start, err := content.Peek(sniffLength)
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	if strings.HasPrefix(http.DetectContentType(start), "text/html") {
+		return nil, networkError{host, errWebPage}
+	}
+	response.Body = io.NopCloser(content)
+	if err := t.receive(response); err != nil {
+		return nil, err
+	}
 	return response, nil
 }
 
 // watchedBody is a reply that fails when it stalls or outgrows its limit.
 type watchedBody struct {
-	inner       io.ReadCloser
+	inner       io.Reader
 	ctx         context.Context
 	cancel      context.CancelCauseFunc
 	stall       *time.Timer
@@ -132,11 +167,6 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 		err = b.broken(err)
 	}
 	return n, err
-}
-
-func (b *watchedBody) Close() error {
-	defer b.release()
-	return b.inner.Close()
 }
 
 func (b *watchedBody) release() {

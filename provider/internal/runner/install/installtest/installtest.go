@@ -19,6 +19,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ProtonMail/go-crypto/openpgp"
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
@@ -38,7 +39,10 @@ func Isolate(t testing.TB) string {
 	for _, name := range []string{"HOME", "APPDATA", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_DATA_DIRS"} {
 		t.Setenv(name, dir)
 	}
-	for _, name := range []string{"BULKHEAD_MIRROR", "TF_PLUGIN_CACHE_DIR", "TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG", "TF_REATTACH_PROVIDERS"} {
+	for _, name := range []string{
+		"BULKHEAD_MIRROR", "BULKHEAD_REQUIRE_SIGNATURE", "TF_PLUGIN_CACHE_DIR", "TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG",
+		"TF_REATTACH_PROVIDERS", "OPENTOFU_ENFORCE_GPG_VALIDATION", "OPENTOFU_ENFORCE_GPG_EXPIRATION",
+	} {
 		t.Setenv(name, "")
 	}
 	for _, name := range upstream.Names() {
@@ -80,26 +84,38 @@ func Zip(t testing.TB, files map[string]string) []byte {
 // Key is a signing key made for one test.
 type Key struct {
 	entity *openpgp.Entity
+	config *packet.Config
 	ID     string
 	Public string
 }
 
 // NewKey makes a key.
-func NewKey(t testing.TB) Key {
-	entity, err := openpgp.NewEntity("Test registry", "", "", &packet.Config{Algorithm: packet.PubKeyAlgoEdDSA})
+func NewKey(t testing.TB) Key { return newKey(t, &packet.Config{}) }
+
+// ExpiredKey makes a key that expired long ago. Its signatures date from the hour in which it was valid.
+func ExpiredKey(t testing.TB) Key {
+	return newKey(t, &packet.Config{
+		Time:            func() time.Time { return time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC) },
+		KeyLifetimeSecs: 3600,
+	})
+}
+
+func newKey(t testing.TB, config *packet.Config) Key {
+	config.Algorithm = packet.PubKeyAlgoEdDSA
+	entity, err := openpgp.NewEntity("Test registry", "", "", config)
 	require.NoError(t, err)
 	var public strings.Builder
 	w, err := armor.Encode(&public, openpgp.PublicKeyType, nil)
 	require.NoError(t, err)
 	require.NoError(t, entity.Serialize(w))
 	require.NoError(t, w.Close())
-	return Key{entity, entity.PrimaryKey.KeyIdString(), public.String()}
+	return Key{entity, config, entity.PrimaryKey.KeyIdString(), public.String()}
 }
 
 // Sign returns a detached signature.
 func (k Key) Sign(t testing.TB, document []byte) []byte {
 	var signature bytes.Buffer
-	require.NoError(t, openpgp.DetachSign(&signature, k.entity, bytes.NewReader(document), nil))
+	require.NoError(t, openpgp.DetachSign(&signature, k.entity, bytes.NewReader(document), k.config))
 	return signature.Bytes()
 }
 
@@ -125,17 +141,22 @@ func NewRegistry(t testing.TB, pin upstream.Pin, archive []byte) *Registry {
 	_, address, _ := strings.Cut(pin.Source, "/")
 	sum := fmt.Sprintf("%x", sha256.Sum256(archive))
 	r := &Registry{
-		Key: NewKey(t), Archive: archive, Sums: []byte(sum + "  release.zip\n"),
+		Archive: archive, Sums: []byte(sum + "  release.zip\n"),
 		metaPath: path.Join("/v1/providers", address, pin.Version, "download", runtime.GOOS, runtime.GOARCH),
 	}
-	r.Signature = r.Key.Sign(t, r.Sums)
 	r.Meta = map[string]any{
 		"protocols": []string{"5.0"}, "os": runtime.GOOS, "arch": runtime.GOARCH,
 		"filename": "release.zip", "shasum": sum,
 		"download_url": "/archive", "shasums_url": "/sums", "shasums_signature_url": "/signature",
-		"signing_keys": map[string]any{"gpg_public_keys": []any{map[string]string{"ascii_armor": r.Key.Public}}},
 	}
+	r.SignWith(t, NewKey(t))
 	return r
+}
+
+// SignWith signs the checksums with the key, and lists that key alone.
+func (r *Registry) SignWith(t testing.TB, key Key) {
+	r.Key, r.Signature = key, key.Sign(t, r.Sums)
+	r.Meta["signing_keys"] = map[string]any{"gpg_public_keys": []any{map[string]string{"ascii_armor": key.Public}}}
 }
 
 // Start serves the registry until the test ends, and points BULKHEAD_REGISTRY at it.

@@ -41,7 +41,8 @@ func publishConfluent(t *testing.T) *installtest.Registry {
 	}
 	program, err := os.ReadFile(path)
 	require.NoError(t, err)
-	return installtest.NewRegistry(t, pin, installtest.Zip(t, map[string]string{installtest.Executable(pin): string(program)}))
+	archive := installtest.Zip(t, map[string]string{installtest.Executable(pin): string(program)})
+	return installtest.NewRegistry(t, pin, archive)
 }
 
 // asDefaultRegistry returns the variables under which a process takes the handler for OpenTofu's registry: a proxy that
@@ -54,7 +55,8 @@ func asDefaultRegistry(t *testing.T, handler http.Handler) []string {
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	require.NoError(t, err)
 	trusted := filepath.Join(t.TempDir(), "trusted.pem")
-	require.NoError(t, os.WriteFile(trusted, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o600))
+	encoded := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})
+	require.NoError(t, os.WriteFile(trusted, encoded, 0o600))
 
 	server := httptest.NewUnstartedServer(handler)
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}}

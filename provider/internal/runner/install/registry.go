@@ -74,7 +74,8 @@ type download struct {
 // find asks the registry for the release's address, checksums, signature and keys.
 func (g registry) find(ctx context.Context, r release, progress io.Writer) (source, error) {
 	if g.host == "" && signatureRequired() {
-		return nil, r.unavailable(fmt.Errorf("%s rules out local copies, and %s is `off`", SignatureVariable, RegistryVariable))
+		return nil, r.unavailable(fmt.Errorf("%s rules out local copies, and %s is `off`",
+			SignatureVariable, RegistryVariable))
 	} else if g.host == "" {
 		return nil, r.unavailable(fmt.Errorf("no local copy was found, and %s is `off`", RegistryVariable))
 	}

@@ -133,8 +133,8 @@ func TestProxyThatOpensNoTunnel(t *testing.T) {
 		attempts int
 	}{
 		"the files' host is blocked": {"", http.StatusForbidden, "files.example: the proxy answered 403", 1},
-		"the proxy is offline":       {"registry.example", http.StatusBadGateway, "registry.example: the proxy answered 502", 1},
-		"the proxy is slow":          {"registry.example", http.StatusGatewayTimeout, "registry.example: the proxy answered 504", 2},
+		"the proxy is offline":       {"registry.example", http.StatusBadGateway, "the proxy answered 502", 1},
+		"the proxy is slow":          {"registry.example", http.StatusGatewayTimeout, "the proxy answered 504", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			offered(t).Meta["shasums_url"] = "https://files.example/sums"

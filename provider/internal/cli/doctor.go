@@ -82,7 +82,9 @@ func examine(ctx context.Context, names []string) doctorReport {
 
 	for _, name := range names {
 		p, _ := all.Lookup(name)
-		c := checkup{Name: name, Upstream: p.Upstream, Plugins: []pluginVerdict{}, Settings: []string{}, Diagnostics: findings{}}
+		c := checkup{
+			Name: name, Upstream: p.Upstream, Plugins: []pluginVerdict{}, Settings: []string{}, Diagnostics: findings{},
+		}
 		if project != nil {
 			c.checkPlugin(ctx, project, refs)
 		}

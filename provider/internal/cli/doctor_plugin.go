@@ -120,7 +120,7 @@ func judgePlugin(ctx context.Context, project *projectfile.File, ref sdkrefs.Ref
 
 	why := fmt.Sprintf("the program asks for version %s of the published plugin", requested)
 	if ref.AnyVersion {
-		why = "the program asks for no version, so Pulumi takes the newest plugin in its cache, or downloads the published one"
+		why = "the program asks for no version, so Pulumi takes the newest in its cache, or downloads the published plugin"
 	} else if versionUnknown {
 		verdict.Source, why = "", "the program imports the published SDK, which asks for the published plugin"
 	}

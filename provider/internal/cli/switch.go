@@ -173,13 +173,13 @@ func (s *switcher) pluginFolder(name string) (string, error) {
 	return "", diag.Diagnostic{
 		Code: codeNoPluginFolder, Headline: fmt.Sprintf("cannot find Bulkhead's `%s`", pluginpath.FileName(name)), Why: why,
 		Help: fmt.Sprintf("install this program as the plugin, and run `bulkhead switch` again:\n"+
-			"pulumi plugin install resource %s %s --file %q\n"+
-			"or unpack the plugin's archive, and give that folder as `--path`", name, version.Version, self),
+			"pulumi plugin install resource %s %s --reinstall --file %s\n"+
+			"or unpack the plugin's archive, and give that folder as `--path`", name, version.Version, diag.ShellQuote(self)),
 	}
 }
 
-// written is a folder as its entry names it: from the project's folder if it lies within that or was given as a relative
-// path, so that the entry holds in every checkout.
+// written is a folder as its entry names it: from the project's folder if it lies within that or was given as a
+// relative path, so that the entry holds in every checkout.
 func (s *switcher) written(dir string) string {
 	abs, err := filepath.Abs(dir)
 	if err != nil {

@@ -105,7 +105,8 @@ func TestRemoveTakesAnEntryThatWasWrittenByHand(t *testing.T) {
 		"plugins: { providers: [{ name: aws, path: a }«, { name: kafka, path: b }»] }\n",
 	} {
 		f := open(t, "Pulumi.yml", head+strings.NewReplacer("«", "", "»", "").Replace(text))
-		require.NoError(t, f.Remove(slices.IndexFunc(f.Entries(), func(e projectfile.Entry) bool { return e.Name == "kafka" })))
+		index := slices.IndexFunc(f.Entries(), func(e projectfile.Entry) bool { return e.Name == "kafka" })
+		require.NoError(t, f.Remove(index))
 		want := head
 		for part := range strings.SplitSeq(text, "»") {
 			kept, _, _ := strings.Cut(part, "«")

@@ -18,7 +18,7 @@ var lineBreak = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
 // document is a YAML text with its nodes. Its methods propose edited texts, which the caller must check.
 //
 // What is put into an existing flow collection is always followed by a comma, even if it is the only element, and a
-// collection that is made for the entry has none. That tells withoutEntry whether an empty `[]` or `{}` was there before.
+// collection that is made for the entry has none. That tells withoutEntry whether `[]` or `{}` was there before.
 type document struct {
 	text string
 	// lines keep their line ends.

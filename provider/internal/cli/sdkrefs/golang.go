@@ -8,7 +8,8 @@ import (
 )
 
 // goSDK matches the module of a published SDK, or of one of Bulkhead's own. Each group is the plugin's name.
-var goSDK = regexp.MustCompile(`^github\.com/(?:pulumi/pulumi-([^/]+)/sdk|` + repository + `/sdk/go/([^/]+))(?:/v\d+)?$`)
+var goSDK = regexp.MustCompile(
+	`^github\.com/(?:pulumi/pulumi-([^/]+)/sdk|` + repository + `/sdk/go/([^/]+))(?:/v\d+)?$`)
 
 func goRefs(dir string) (refs []Ref, err error) {
 	file := nearest(dir, "go.mod")

@@ -18,7 +18,10 @@ import (
 func pythonRefs(dir, virtualenv string, plugins []string) ([]Ref, error) {
 	requirements := map[string][]string{} // by file
 	pyproject := nearest(dir, "pyproject.toml")
-	err := errors.Join(readRequirements(nearest(dir, "requirements.txt"), requirements), readPyproject(pyproject, requirements))
+	err := errors.Join(
+		readRequirements(nearest(dir, "requirements.txt"), requirements),
+		readPyproject(pyproject, requirements),
+	)
 
 	if virtualenv == "" {
 		virtualenv = os.Getenv("VIRTUAL_ENV")

@@ -25,7 +25,8 @@ func TestFind(t *testing.T) {
 		own       = `{"resource": true, "name": "kyuubi", "version": "0.1.0", "server": "` + server + `"}`
 		site      = "/lib/python3.12/site-packages/"
 	)
-	frozen, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("pulumi_confluentcloud==2.1.0\r\n")
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	frozen, err := utf16.NewEncoder().String("pulumi_confluentcloud==2.1.0\r\n")
 	require.NoError(t, err)
 
 	// The project is in the folder app. A "?" is a version that is not known.
@@ -45,7 +46,8 @@ func TestFind(t *testing.T) {
 			"node_modules/@pulumi-bulkhead/kyuubi/package.json": `{"pulumi": ` + own + `}`,
 			"node_modules/lib/package.json":                     `{"dependencies": {"@pulumi/confluentcloud": "1", "lib": "1"}}`,
 
-			"node_modules/lib/node_modules/@pulumi/confluentcloud/package.json": `{"version": "1.5.0", "pulumi": {"resource": true}}`,
+			"node_modules/lib/node_modules/@pulumi/confluentcloud/package.json": `{
+				"version": "1.5.0", "pulumi": {"resource": true}}`,
 		}, "confluentcloud 1.5.0, confluentcloud 2.82.0"},
 		"main in a folder": {"nodejs\nmain: src/index.ts", files{
 			"app/src/package.json": `{"dependencies": {"@pulumi/confluentcloud": "2.1.0"}}`,
@@ -54,7 +56,7 @@ func TestFind(t *testing.T) {
 
 		"pip": {"python", files{
 			"app/requirements.txt": "# pulumi-composer\npulumi-composer-extras\nmy-pulumi-composer\n-r base.txt # all\n",
-			"app/base.txt":         "-r requirements.txt\nPulumi.ConfluentCloud >=2,<3\nbulkhead_kyuubi == 0.1.0; os_name != 'nt'",
+			"app/base.txt":         "-r requirements.txt\nPulumi.ConfluentCloud >=2,<3\nbulkhead_kyuubi == 0.1.0;os_name>''",
 		}, "confluentcloud ?, kyuubi 0.1.0 own"},
 		"pip freeze on Windows": {"python", files{"app/requirements.txt": frozen}, "confluentcloud 2.1.0"},
 		"a wheel and git": {"python", files{"app/requirements.txt": "dist/bulkhead_kyuubi-0.1.0-py3-none-any.whl\n" +

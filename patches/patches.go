@@ -3,7 +3,8 @@ package patches
 
 import "embed"
 
-// FS holds <package>.yaml, the rules, and <package>.schema.yaml, the schema corrections.
+// FS holds <package>.yaml, the rules; <package>.schema.yaml, the schema corrections; and for a drop-in
+// <package>.types.yaml, the upstream's types.
 //
 //go:embed *.yaml
 var FS embed.FS

@@ -10,7 +10,8 @@ check) flag=-check ;;
 esac
 shift
 
-# The committed SDK of confluentcloud is that of the built-in engine. The other schemas come from the pinned binaries.
+# The schema of confluentcloud is declared, and is only checked against a binary that the user names. The other
+# schemas come from the pinned binaries.
 export BULKHEAD_UPSTREAM_CONFLUENT=${BULKHEAD_UPSTREAM_CONFLUENT:-builtin}
 export BULKHEAD_REGISTRY=off
 if [ "$*" != confluentcloud ]; then

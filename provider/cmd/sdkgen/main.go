@@ -24,9 +24,12 @@ import (
 )
 
 func main() {
-	check := flag.Bool("check", false, "write nothing, and fail if a file is out of date")
+	check := flag.Bool("check", false, "write nothing, and fail if a file is out of date or a binary differs")
 	flag.Parse()
 	out, err := generate(context.Background(), ".", flag.Args())
+	if err == nil && *check {
+		err = checkDeclared(context.Background(), flag.Args(), os.Stdout)
+	}
 	if err == nil {
 		err = apply(out, ".", *check, os.Stdout)
 	}

@@ -1,15 +1,20 @@
 package main
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/blang/semver"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumi-bulkhead/bulkhead/patches"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/testenv"
 )
 
@@ -65,7 +70,7 @@ func TestBadConfig(t *testing.T) {
 }
 
 func TestEverySDKHasOurNamesAndAsksForOurPlugin(t *testing.T) {
-	t.Setenv("BULKHEAD_UPSTREAM_CONFLUENT", "builtin")
+	t.Setenv("BULKHEAD_UPSTREAM_CONFLUENT", filepath.Join(t.TempDir(), "absent"))
 	out, err := generate(t.Context(), testenv.Root(t), []string{"confluentcloud"})
 	require.NoError(t, err)
 
@@ -73,7 +78,7 @@ func TestEverySDKHasOurNamesAndAsksForOurPlugin(t *testing.T) {
 	const module = "github.com/pulumi-bulkhead/bulkhead/sdk/go/confluentcloud"
 	for file, phrases := range map[string][]string{
 		"sdk/go/confluentcloud/go.mod":                                         {"module " + module + "\n"},
-		"sdk/go/confluentcloud/kafkaAcl.go":                                    {"package confluentcloud", module + "/internal"},
+		"sdk/go/confluentcloud/kafkaClientQuota.go":                            {"package confluentcloud", module + "/internal"},
 		"sdk/go/confluentcloud/pulumi-plugin.json":                             {server},
 		"sdk/nodejs/confluentcloud/package.json":                               {server, `"@pulumi-bulkhead/confluentcloud"`},
 		"sdk/nodejs/confluentcloud/utilities.ts":                               {server},
@@ -84,4 +89,24 @@ func TestEverySDKHasOurNamesAndAsksForOurPlugin(t *testing.T) {
 			assert.Contains(t, string(out.files[file]), phrase, file)
 		}
 	}
+}
+
+func TestCheckHoldsTheDeclaredTypesAgainstANamedBinary(t *testing.T) {
+	t.Setenv("BULKHEAD_HOME", t.TempDir())
+	t.Setenv("BULKHEAD_UPSTREAM_CONFLUENT", testenv.Bin(t, "terraform-provider-habits"))
+	var report strings.Builder
+	require.NoError(t, checkDeclared(t.Context(), nil, &report))
+	assert.Contains(t, report.String(), "\n  Peering\n", "a type that the binary lacks is listed")
+
+	edited := fstest.MapFS{}
+	for _, name := range []string{"confluentcloud.yaml", "confluentcloud.schema.yaml", "confluentcloud.types.yaml"} {
+		text, err := patches.FS.ReadFile(name)
+		require.NoError(t, err)
+		text = bytes.Replace(text, []byte("partitions_count: optional number"), []byte("partitions_count: optional bool"), 1)
+		edited[name] = &fstest.MapFile{Data: text}
+	}
+	p := confluentcloud.Package()
+	p.Patches = edited
+	assert.ErrorContains(t, checkBinary(t.Context(), p, io.Discard),
+		"KafkaTopic.partitions_count: declared as optional boolean, but optional integer in the engine")
 }

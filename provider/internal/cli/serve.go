@@ -134,8 +134,8 @@ func serveOptions(cmd *cobra.Command, f serveFlags, argument string) (serve.Opti
 		if o.PluginPatch, err = p.Rules(); err != nil {
 			return o, err
 		}
-		// The rules of a package that has a schema of its own speak of that schema, which Terraform does not see.
-		if o.Spec.Builtin = p.Builtin; p.Schema == nil {
+		// The rules of any other package speak of a schema of its own, which Terraform does not see.
+		if o.Spec.Builtin = p.Builtin; p.DropIn {
 			o.Patch, o.Layer = o.PluginPatch, p.Layer
 		}
 	}

@@ -34,7 +34,10 @@ type Package struct {
 	// Schema is the generated Pulumi schema, which answers GetSchema without starting the upstream. If it is nil, the
 	// schema is made from the engine that runs.
 	Schema []byte
-	// Patches holds the two data files. If it is nil, they are the ones built in from patches/.
+	// DropIn is set if the package offers the upstream's own types, which patches/<Name>.types.yaml then declares. Its
+	// rules and its layer hold for Terraform too, and Terraform programs convert to it.
+	DropIn bool
+	// Patches holds the data files. If it is nil, they are the ones built in from patches/.
 	Patches fs.FS
 }
 

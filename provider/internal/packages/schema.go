@@ -2,9 +2,12 @@ package packages
 
 import (
 	"context"
+	"fmt"
+	"io/fs"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/declared"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/mapping"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/schema/pulumischema"
 )
@@ -18,7 +21,29 @@ func (p Package) GenerateSchema(ctx context.Context) (schema.PackageSpec, error)
 	return p.SchemaOf(mapping.New(pipeline.Source)), pipeline.Close()
 }
 
-// SchemaOf returns the Pulumi schema of the package as one engine serves it.
+// Declared returns the types of a drop-in as its data files declare them. It starts no upstream.
+func (p Package) Declared() (mapping.Source, error) {
+	rules, err := p.Rules()
+	if err != nil {
+		return mapping.Source{}, err
+	}
+	corrections, err := p.corrections()
+	if err != nil {
+		return mapping.Source{}, err
+	}
+	name := p.Name + ".types.yaml"
+	text, err := fs.ReadFile(p.files(), name)
+	if err != nil {
+		return mapping.Source{}, err
+	}
+	wire, err := declared.Parse(text)
+	if err != nil {
+		return mapping.Source{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return mapping.Source{Package: p.Name, Corrections: corrections, Schema: wire, Own: true, Secrets: rules.Secrets}, nil
+}
+
+// SchemaOf returns the Pulumi schema of one mapping of the package.
 func (p Package) SchemaOf(m *mapping.Mapping) schema.PackageSpec {
 	return pulumischema.New(pulumischema.Package{Name: p.Name, Title: p.Title, Description: p.Description}, m)
 }

@@ -21,28 +21,134 @@ func (m *module) Version() semver.Version {
 
 func (m *module) Construct(ctx *pulumi.Context, name, typ, urn string) (r pulumi.Resource, err error) {
 	switch typ {
+	case "confluentcloud:index/accessPoint:AccessPoint":
+		r = &AccessPoint{}
 	case "confluentcloud:index/apiKey:ApiKey":
 		r = &ApiKey{}
+	case "confluentcloud:index/businessMetadata:BusinessMetadata":
+		r = &BusinessMetadata{}
+	case "confluentcloud:index/businessMetadataBinding:BusinessMetadataBinding":
+		r = &BusinessMetadataBinding{}
+	case "confluentcloud:index/byokKey:ByokKey":
+		r = &ByokKey{}
+	case "confluentcloud:index/catalogEntityAttributes:CatalogEntityAttributes":
+		r = &CatalogEntityAttributes{}
+	case "confluentcloud:index/catalogIntegration:CatalogIntegration":
+		r = &CatalogIntegration{}
+	case "confluentcloud:index/certificateAuthority:CertificateAuthority":
+		r = &CertificateAuthority{}
+	case "confluentcloud:index/certificatePool:CertificatePool":
+		r = &CertificatePool{}
+	case "confluentcloud:index/clusterLink:ClusterLink":
+		r = &ClusterLink{}
+	case "confluentcloud:index/connectArtifact:ConnectArtifact":
+		r = &ConnectArtifact{}
 	case "confluentcloud:index/connector:Connector":
 		r = &Connector{}
+	case "confluentcloud:index/customConnectorPlugin:CustomConnectorPlugin":
+		r = &CustomConnectorPlugin{}
+	case "confluentcloud:index/customConnectorPluginVersion:CustomConnectorPluginVersion":
+		r = &CustomConnectorPluginVersion{}
+	case "confluentcloud:index/dnsForwarder:DnsForwarder":
+		r = &DnsForwarder{}
+	case "confluentcloud:index/dnsRecord:DnsRecord":
+		r = &DnsRecord{}
 	case "confluentcloud:index/environment:Environment":
 		r = &Environment{}
+	case "confluentcloud:index/flinkArtifact:FlinkArtifact":
+		r = &FlinkArtifact{}
+	case "confluentcloud:index/flinkComputePool:FlinkComputePool":
+		r = &FlinkComputePool{}
+	case "confluentcloud:index/flinkComputePoolConfig:FlinkComputePoolConfig":
+		r = &FlinkComputePoolConfig{}
+	case "confluentcloud:index/flinkConnection:FlinkConnection":
+		r = &FlinkConnection{}
+	case "confluentcloud:index/flinkMaterializedTable:FlinkMaterializedTable":
+		r = &FlinkMaterializedTable{}
+	case "confluentcloud:index/flinkStatement:FlinkStatement":
+		r = &FlinkStatement{}
+	case "confluentcloud:index/gateway:Gateway":
+		r = &Gateway{}
+	case "confluentcloud:index/groupMapping:GroupMapping":
+		r = &GroupMapping{}
+	case "confluentcloud:index/identityPool:IdentityPool":
+		r = &IdentityPool{}
+	case "confluentcloud:index/identityProvider:IdentityProvider":
+		r = &IdentityProvider{}
+	case "confluentcloud:index/invitation:Invitation":
+		r = &Invitation{}
+	case "confluentcloud:index/ipFilter:IpFilter":
+		r = &IpFilter{}
+	case "confluentcloud:index/ipGroup:IpGroup":
+		r = &IpGroup{}
 	case "confluentcloud:index/kafkaAcl:KafkaAcl":
 		r = &KafkaAcl{}
+	case "confluentcloud:index/kafkaClientQuota:KafkaClientQuota":
+		r = &KafkaClientQuota{}
 	case "confluentcloud:index/kafkaCluster:KafkaCluster":
 		r = &KafkaCluster{}
 	case "confluentcloud:index/kafkaClusterConfig:KafkaClusterConfig":
 		r = &KafkaClusterConfig{}
+	case "confluentcloud:index/kafkaMirrorTopic:KafkaMirrorTopic":
+		r = &KafkaMirrorTopic{}
 	case "confluentcloud:index/kafkaTopic:KafkaTopic":
 		r = &KafkaTopic{}
+	case "confluentcloud:index/ksqlCluster:KsqlCluster":
+		r = &KsqlCluster{}
+	case "confluentcloud:index/network:Network":
+		r = &Network{}
+	case "confluentcloud:index/networkLinkEndpoint:NetworkLinkEndpoint":
+		r = &NetworkLinkEndpoint{}
+	case "confluentcloud:index/networkLinkService:NetworkLinkService":
+		r = &NetworkLinkService{}
+	case "confluentcloud:index/peering:Peering":
+		r = &Peering{}
+	case "confluentcloud:index/plugin:Plugin":
+		r = &Plugin{}
+	case "confluentcloud:index/privateLinkAccess:PrivateLinkAccess":
+		r = &PrivateLinkAccess{}
+	case "confluentcloud:index/privateLinkAttachment:PrivateLinkAttachment":
+		r = &PrivateLinkAttachment{}
+	case "confluentcloud:index/privateLinkAttachmentConnection:PrivateLinkAttachmentConnection":
+		r = &PrivateLinkAttachmentConnection{}
+	case "confluentcloud:index/providerIntegration:ProviderIntegration":
+		r = &ProviderIntegration{}
+	case "confluentcloud:index/providerIntegrationAuthorization:ProviderIntegrationAuthorization":
+		r = &ProviderIntegrationAuthorization{}
+	case "confluentcloud:index/providerIntegrationSetup:ProviderIntegrationSetup":
+		r = &ProviderIntegrationSetup{}
 	case "confluentcloud:index/roleBinding:RoleBinding":
 		r = &RoleBinding{}
+	case "confluentcloud:index/rtceTopic:RtceTopic":
+		r = &RtceTopic{}
 	case "confluentcloud:index/schema:Schema":
 		r = &Schema{}
+	case "confluentcloud:index/schemaExporter:SchemaExporter":
+		r = &SchemaExporter{}
+	case "confluentcloud:index/schemaRegistryClusterConfig:SchemaRegistryClusterConfig":
+		r = &SchemaRegistryClusterConfig{}
+	case "confluentcloud:index/schemaRegistryClusterMode:SchemaRegistryClusterMode":
+		r = &SchemaRegistryClusterMode{}
+	case "confluentcloud:index/schemaRegistryDek:SchemaRegistryDek":
+		r = &SchemaRegistryDek{}
+	case "confluentcloud:index/schemaRegistryKek:SchemaRegistryKek":
+		r = &SchemaRegistryKek{}
 	case "confluentcloud:index/serviceAccount:ServiceAccount":
 		r = &ServiceAccount{}
 	case "confluentcloud:index/subjectConfig:SubjectConfig":
 		r = &SubjectConfig{}
+	case "confluentcloud:index/subjectMode:SubjectMode":
+		r = &SubjectMode{}
+	case "confluentcloud:index/tableflowTopic:TableflowTopic":
+		r = &TableflowTopic{}
+	case "confluentcloud:index/tag:Tag":
+		r = &Tag{}
+	case "confluentcloud:index/tagBinding:TagBinding":
+		r = &TagBinding{}
+	case "confluentcloud:index/tfImporter:TfImporter":
+		r = &TfImporter{}
+	case "confluentcloud:index/transitGatewayAttachment:TransitGatewayAttachment":
+		r = &TransitGatewayAttachment{}
 	default:
 		return nil, fmt.Errorf("unknown resource type: %s", typ)
 	}
@@ -76,7 +182,57 @@ func init() {
 	}
 	pulumi.RegisterResourceModule(
 		"confluentcloud",
+		"index/accessPoint",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
 		"index/apiKey",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/businessMetadata",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/businessMetadataBinding",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/byokKey",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/catalogEntityAttributes",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/catalogIntegration",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/certificateAuthority",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/certificatePool",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/clusterLink",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/connectArtifact",
 		&module{version},
 	)
 	pulumi.RegisterResourceModule(
@@ -86,12 +242,102 @@ func init() {
 	)
 	pulumi.RegisterResourceModule(
 		"confluentcloud",
+		"index/customConnectorPlugin",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/customConnectorPluginVersion",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/dnsForwarder",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/dnsRecord",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
 		"index/environment",
 		&module{version},
 	)
 	pulumi.RegisterResourceModule(
 		"confluentcloud",
+		"index/flinkArtifact",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/flinkComputePool",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/flinkComputePoolConfig",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/flinkConnection",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/flinkMaterializedTable",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/flinkStatement",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/gateway",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/groupMapping",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/identityPool",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/identityProvider",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/invitation",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/ipFilter",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/ipGroup",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
 		"index/kafkaAcl",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/kafkaClientQuota",
 		&module{version},
 	)
 	pulumi.RegisterResourceModule(
@@ -106,7 +352,72 @@ func init() {
 	)
 	pulumi.RegisterResourceModule(
 		"confluentcloud",
+		"index/kafkaMirrorTopic",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
 		"index/kafkaTopic",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/ksqlCluster",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/network",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/networkLinkEndpoint",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/networkLinkService",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/peering",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/plugin",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/privateLinkAccess",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/privateLinkAttachment",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/privateLinkAttachmentConnection",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/providerIntegration",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/providerIntegrationAuthorization",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/providerIntegrationSetup",
 		&module{version},
 	)
 	pulumi.RegisterResourceModule(
@@ -116,7 +427,37 @@ func init() {
 	)
 	pulumi.RegisterResourceModule(
 		"confluentcloud",
+		"index/rtceTopic",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
 		"index/schema",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/schemaExporter",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/schemaRegistryClusterConfig",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/schemaRegistryClusterMode",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/schemaRegistryDek",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/schemaRegistryKek",
 		&module{version},
 	)
 	pulumi.RegisterResourceModule(
@@ -127,6 +468,36 @@ func init() {
 	pulumi.RegisterResourceModule(
 		"confluentcloud",
 		"index/subjectConfig",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/subjectMode",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/tableflowTopic",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/tag",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/tagBinding",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/tfImporter",
+		&module{version},
+	)
+	pulumi.RegisterResourceModule(
+		"confluentcloud",
+		"index/transitGatewayAttachment",
 		&module{version},
 	)
 	pulumi.RegisterResourcePackage(

@@ -2,6 +2,8 @@
 package confluentcloud
 
 import (
+	_ "embed"
+
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages"
@@ -9,13 +11,18 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/inproc"
 )
 
-// Package describes the package. It embeds no schema, because what it offers depends on the engine.
+//go:embed schema.json
+var pulumiSchema []byte
+
+// Package describes the package.
 func Package() packages.Package {
 	return packages.Package{
 		Name:        "confluentcloud",
 		Title:       "Confluent Cloud",
 		Description: "Confluent Cloud resources, with mistakes reported at preview and provider crashes contained.",
 		Upstream:    "confluent",
+		Schema:      pulumiSchema,
+		DropIn:      true,
 		Builtin: func(loopbackOnly bool) (tfprotov6.ProviderServer, error) {
 			return inproc.New(builtin.Provider(builtin.Options{LoopbackOnly: loopbackOnly}))
 		},

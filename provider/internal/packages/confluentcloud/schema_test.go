@@ -24,6 +24,14 @@ func generate(t *testing.T, p packages.Package) pschema.PackageSpec {
 	return spec
 }
 
+// specOf returns the embedded schema, or else the one that an engine implies.
+func specOf(t *testing.T, engine string) pschema.PackageSpec {
+	if engine == "embedded" {
+		return served(t)
+	}
+	return generate(t, engines[engine](t))
+}
+
 // differences holds ours against a schema of pulumi-confluentcloud. The built-in engine answers for its own resources
 // and functions only.
 func differences(t *testing.T, engine string, official publishedsdk.Schema, spec pschema.PackageSpec) []string {
@@ -60,28 +68,42 @@ func TestSchemaIsThatOfThePublishedSDK(t *testing.T) {
 		"provider outputs.userAgentSuffix: is missing",
 		"getEnvironment:getEnvironment inputs.streamGovernance: is not published",
 	}
+	later := []string{ // These come from the later upstream too.
+		"getDnsForwarder:getDnsForwarder: is missing",
+		"getPlugin:getPlugin: is missing",
+		"getFlinkComputePoolConfig:getFlinkComputePoolConfig inputs.id: required is true, not false",
+		"providerIntegration:ProviderIntegration outputs.aws: required is false, not true",
+	}
 	for engine, want := range map[string][]string{
 		"built-in": known,
-		// This engine has its other types from the SDK itself. For those it shows only that the corrections and the
-		// generator lead back to the SDK. The further differences come from the later upstream too.
-		"derived": slices.Concat(known, []string{
-			"getDnsForwarder:getDnsForwarder: is missing",
-			"getPlugin:getPlugin: is missing",
-			"getFlinkComputePoolConfig:getFlinkComputePoolConfig inputs.id: required is true, not false",
-			"providerIntegration:ProviderIntegration outputs.aws: required is false, not true",
+		// The embedded schema has every type as the pinned upstream does, and so shows all that has changed since.
+		"embedded": slices.Concat(known, later, []string{
+			"connectArtifact:ConnectArtifact outputs.description: required is false, not true",
+			"plugin:Plugin outputs.description: required is false, not true",
+			"getConnectArtifact:getConnectArtifact outputs.status: is missing",
+			"getCertificateAuthority:getCertificateAuthority inputs.crlSource: is not published",
+			"getCertificateAuthority:getCertificateAuthority inputs.crlUpdatedAt: is not published",
+			"getCertificateAuthority:getCertificateAuthority inputs.crlUrl: is not published",
+			"getNetwork:getNetwork inputs.aws: is not published",
+			"getNetwork:getNetwork inputs.azures: is not published",
+			"getNetwork:getNetwork inputs.dnsConfigs: is not published",
+			"getNetwork:getNetwork inputs.gcps: is not published",
 		}),
+		// This engine has its other types from the SDK itself. For those it shows only that the corrections and the
+		// generator lead back to the SDK.
+		"derived": slices.Concat(known, later),
 	} {
 		t.Run(engine, func(t *testing.T) {
-			assert.ElementsMatch(t, want, differences(t, engine, publishedsdk.Read(t), generate(t, engines[engine](t))))
+			assert.ElementsMatch(t, want, differences(t, engine, publishedsdk.Read(t), specOf(t, engine)))
 		})
 	}
 }
 
 // An extra: the recording is of the pinned upstream, and shows all secrets.
 func TestSchemaIsTheRecordedOne(t *testing.T) {
-	for _, engine := range []string{"built-in", "recorded"} {
+	for _, engine := range []string{"built-in", "embedded", "recorded"} {
 		t.Run(engine, func(t *testing.T) {
-			official, spec := shapetest.RecordedPulumi(t), generate(t, engines[engine](t))
+			official, spec := shapetest.RecordedPulumi(t), specOf(t, engine)
 			for token, nested := range spec.Types {
 				nested.Language = nil // The recording has no settings for languages.
 				spec.Types[token] = nested

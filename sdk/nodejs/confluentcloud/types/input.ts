@@ -5,6 +5,65 @@ import * as pulumi from "@pulumi/pulumi";
 import * as inputs from "../types/input";
 import * as outputs from "../types/output";
 
+export interface AccessPointAwsEgressPrivateLinkEndpoint {
+    enableHighAvailability?: pulumi.Input<boolean | undefined>;
+    vpcEndpointDnsName?: pulumi.Input<string | undefined>;
+    vpcEndpointId?: pulumi.Input<string | undefined>;
+    vpcEndpointServiceName: pulumi.Input<string>;
+}
+
+export interface AccessPointAwsIngressPrivateLinkEndpoint {
+    dnsDomain?: pulumi.Input<string | undefined>;
+    vpcEndpointId: pulumi.Input<string>;
+    vpcEndpointServiceName?: pulumi.Input<string | undefined>;
+}
+
+export interface AccessPointAwsPrivateNetworkInterface {
+    account: pulumi.Input<string>;
+    networkInterfaces: pulumi.Input<pulumi.Input<string>[]>;
+    routes?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+export interface AccessPointAzureEgressPrivateLinkEndpoint {
+    privateEndpointCustomDnsConfigDomains?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    privateEndpointDomain?: pulumi.Input<string | undefined>;
+    privateEndpointIpAddress?: pulumi.Input<string | undefined>;
+    privateEndpointResourceId?: pulumi.Input<string | undefined>;
+    privateLinkServiceResourceId: pulumi.Input<string>;
+    privateLinkSubresourceName?: pulumi.Input<string | undefined>;
+}
+
+export interface AccessPointAzureIngressPrivateLinkEndpoint {
+    dnsDomain?: pulumi.Input<string | undefined>;
+    privateEndpointResourceId: pulumi.Input<string>;
+    privateLinkServiceAlias?: pulumi.Input<string | undefined>;
+    privateLinkServiceResourceId?: pulumi.Input<string | undefined>;
+}
+
+export interface AccessPointEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface AccessPointGateway {
+    id: pulumi.Input<string>;
+}
+
+export interface AccessPointGcpEgressPrivateServiceConnectEndpoint {
+    privateServiceConnectEndpointConnectionId?: pulumi.Input<string | undefined>;
+    privateServiceConnectEndpointIpAddress?: pulumi.Input<string | undefined>;
+    privateServiceConnectEndpointName?: pulumi.Input<string | undefined>;
+    privateServiceConnectEndpointTarget: pulumi.Input<string>;
+}
+
+export interface AccessPointGcpIngressPrivateServiceConnectEndpoint {
+    dnsDomain?: pulumi.Input<string | undefined>;
+    privateServiceConnectConnectionId: pulumi.Input<string>;
+    privateServiceConnectServiceAttachment?: pulumi.Input<string | undefined>;
+}
+
 export interface ApiKeyManagedResource {
     /**
      * API version of the resource, such as `cmk/v2` for Kafka or `srcm/v3` for Schema Registry.
@@ -46,6 +105,216 @@ export interface ApiKeyOwner {
     kind: pulumi.Input<string>;
 }
 
+export interface BusinessMetadataAttributeDefinition {
+    defaultValue?: pulumi.Input<string | undefined>;
+    description?: pulumi.Input<string | undefined>;
+    isOptional?: pulumi.Input<boolean | undefined>;
+    name: pulumi.Input<string>;
+    options?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    type?: pulumi.Input<string | undefined>;
+}
+
+export interface BusinessMetadataBindingCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface BusinessMetadataBindingSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface BusinessMetadataCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface BusinessMetadataSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface ByokKeyAws {
+    keyArn: pulumi.Input<string>;
+    roles?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+export interface ByokKeyAzure {
+    applicationId?: pulumi.Input<string | undefined>;
+    keyIdentifier: pulumi.Input<string>;
+    keyVaultId: pulumi.Input<string>;
+    tenantId: pulumi.Input<string>;
+}
+
+export interface ByokKeyGcp {
+    keyId: pulumi.Input<string>;
+    securityGroup?: pulumi.Input<string | undefined>;
+}
+
+export interface CatalogEntityAttributesCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface CatalogEntityAttributesSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface CatalogIntegrationAwsGlue {
+    customDatabase?: pulumi.Input<string | undefined>;
+    providerIntegrationId: pulumi.Input<string>;
+}
+
+export interface CatalogIntegrationCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface CatalogIntegrationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface CatalogIntegrationKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface CatalogIntegrationSnowflake {
+    allowedScope: pulumi.Input<string>;
+    clientId: pulumi.Input<string>;
+    clientSecret: pulumi.Input<string>;
+    customNamespace?: pulumi.Input<string | undefined>;
+    endpoint: pulumi.Input<string>;
+    warehouse: pulumi.Input<string>;
+}
+
+export interface CatalogIntegrationUnity {
+    catalogName: pulumi.Input<string>;
+    clientId: pulumi.Input<string>;
+    clientSecret: pulumi.Input<string>;
+    customSchema?: pulumi.Input<string | undefined>;
+    workspaceEndpoint: pulumi.Input<string>;
+}
+
+export interface CertificatePoolCertificateAuthority {
+    id: pulumi.Input<string>;
+}
+
+export interface ClusterLinkDestinationKafkaCluster {
+    bootstrapEndpoint?: pulumi.Input<string | undefined>;
+    credentials?: pulumi.Input<inputs.ClusterLinkDestinationKafkaClusterCredentials | undefined>;
+    id: pulumi.Input<string>;
+    restEndpoint?: pulumi.Input<string | undefined>;
+}
+
+export interface ClusterLinkDestinationKafkaClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface ClusterLinkLocalKafkaCluster {
+    bootstrapEndpoint?: pulumi.Input<string | undefined>;
+    credentials?: pulumi.Input<inputs.ClusterLinkLocalKafkaClusterCredentials | undefined>;
+    id: pulumi.Input<string>;
+    restEndpoint?: pulumi.Input<string | undefined>;
+}
+
+export interface ClusterLinkLocalKafkaClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface ClusterLinkRemoteKafkaCluster {
+    bootstrapEndpoint?: pulumi.Input<string | undefined>;
+    credentials?: pulumi.Input<inputs.ClusterLinkRemoteKafkaClusterCredentials | undefined>;
+    id: pulumi.Input<string>;
+    restEndpoint?: pulumi.Input<string | undefined>;
+}
+
+export interface ClusterLinkRemoteKafkaClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface ClusterLinkSourceKafkaCluster {
+    bootstrapEndpoint?: pulumi.Input<string | undefined>;
+    credentials?: pulumi.Input<inputs.ClusterLinkSourceKafkaClusterCredentials | undefined>;
+    id: pulumi.Input<string>;
+    restEndpoint?: pulumi.Input<string | undefined>;
+}
+
+export interface ClusterLinkSourceKafkaClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface ConnectArtifactEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
 export interface ConnectorEnvironment {
     /**
      * Id of the environment, such as `env-abc123`.
@@ -71,11 +340,514 @@ export interface ConnectorOffset {
     partition: pulumi.Input<{[key: string]: pulumi.Input<string>}>;
 }
 
+export interface CustomConnectorPluginVersionConnectorClass {
+    connectorClassName: pulumi.Input<string>;
+    connectorType: pulumi.Input<string>;
+}
+
+export interface CustomConnectorPluginVersionEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface DnsForwarderEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface DnsForwarderForwardViaGcpDnsZones {
+    domainMappings?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+export interface DnsForwarderForwardViaIp {
+    dnsServerIps?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+export interface DnsForwarderGateway {
+    id: pulumi.Input<string>;
+}
+
+export interface DnsRecordEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface DnsRecordGateway {
+    id: pulumi.Input<string>;
+}
+
+export interface DnsRecordPrivateLinkAccessPoint {
+    id: pulumi.Input<string>;
+}
+
 export interface EnvironmentStreamGovernance {
     /**
      * `ESSENTIALS` or `ADVANCED`.
      */
     package: pulumi.Input<string>;
+}
+
+export interface FlinkArtifactEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkArtifactVersion {
+    version: pulumi.Input<string>;
+}
+
+export interface FlinkComputePoolEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkConnectionComputePool {
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkConnectionCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface FlinkConnectionEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkConnectionOrganization {
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkConnectionPrincipal {
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkMaterializedTableColumn {
+    columnsComputeds?: pulumi.Input<pulumi.Input<inputs.FlinkMaterializedTableColumnColumnsComputed>[] | undefined>;
+    columnsMetadatas?: pulumi.Input<pulumi.Input<inputs.FlinkMaterializedTableColumnColumnsMetadata>[] | undefined>;
+    columnsPhysicals?: pulumi.Input<pulumi.Input<inputs.FlinkMaterializedTableColumnColumnsPhysical>[] | undefined>;
+}
+
+export interface FlinkMaterializedTableColumnColumnsComputed {
+    columnComputedComment?: pulumi.Input<string | undefined>;
+    columnComputedExpression?: pulumi.Input<string | undefined>;
+    columnComputedKind?: pulumi.Input<string | undefined>;
+    columnComputedName?: pulumi.Input<string | undefined>;
+    columnComputedType?: pulumi.Input<string | undefined>;
+    columnComputedVirtual?: pulumi.Input<boolean | undefined>;
+}
+
+export interface FlinkMaterializedTableColumnColumnsMetadata {
+    columnMetadataComment?: pulumi.Input<string | undefined>;
+    columnMetadataKey?: pulumi.Input<string | undefined>;
+    columnMetadataKind?: pulumi.Input<string | undefined>;
+    columnMetadataName?: pulumi.Input<string | undefined>;
+    columnMetadataType?: pulumi.Input<string | undefined>;
+    columnMetadataVirtual?: pulumi.Input<boolean | undefined>;
+}
+
+export interface FlinkMaterializedTableColumnColumnsPhysical {
+    columnPhysicalComment?: pulumi.Input<string | undefined>;
+    columnPhysicalKind?: pulumi.Input<string | undefined>;
+    columnPhysicalName?: pulumi.Input<string | undefined>;
+    columnPhysicalType?: pulumi.Input<string | undefined>;
+}
+
+export interface FlinkMaterializedTableComputePool {
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkMaterializedTableConstraint {
+    columns?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    enforced?: pulumi.Input<boolean | undefined>;
+    name?: pulumi.Input<string | undefined>;
+    type?: pulumi.Input<string | undefined>;
+}
+
+export interface FlinkMaterializedTableCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface FlinkMaterializedTableDistribution {
+    bucketCount?: pulumi.Input<number | undefined>;
+    keys?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    kind: pulumi.Input<string>;
+}
+
+export interface FlinkMaterializedTableEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkMaterializedTableKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkMaterializedTableOrganization {
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkMaterializedTablePrincipal {
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkMaterializedTableWatermark {
+    column?: pulumi.Input<string | undefined>;
+    expression?: pulumi.Input<string | undefined>;
+}
+
+export interface FlinkStatementComputePool {
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkStatementCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface FlinkStatementEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkStatementOrganization {
+    id: pulumi.Input<string>;
+}
+
+export interface FlinkStatementPrincipal {
+    id: pulumi.Input<string>;
+}
+
+export interface GatewayAwsEgressPrivateLinkGateway {
+    principalArn?: pulumi.Input<string | undefined>;
+    region: pulumi.Input<string>;
+}
+
+export interface GatewayAwsIngressPrivateLinkGateway {
+    region: pulumi.Input<string>;
+    vpcEndpointServiceName?: pulumi.Input<string | undefined>;
+}
+
+export interface GatewayAwsPrivateNetworkInterfaceGateway {
+    account?: pulumi.Input<string | undefined>;
+    region: pulumi.Input<string>;
+    zones: pulumi.Input<pulumi.Input<string>[]>;
+}
+
+export interface GatewayAzureEgressPrivateLinkGateway {
+    region: pulumi.Input<string>;
+    subscription?: pulumi.Input<string | undefined>;
+}
+
+export interface GatewayAzureIngressPrivateLinkGateway {
+    privateLinkServiceAlias?: pulumi.Input<string | undefined>;
+    privateLinkServiceResourceId?: pulumi.Input<string | undefined>;
+    region: pulumi.Input<string>;
+}
+
+export interface GatewayEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GatewayGcpIngressPrivateServiceConnectGateway {
+    privateServiceConnectServiceAttachment?: pulumi.Input<string | undefined>;
+    region: pulumi.Input<string>;
+}
+
+export interface GetAccessPointEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetAccessPointEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetAccessPointGcpEgressPrivateServiceConnectEndpoint {
+    privateServiceConnectEndpointConnectionId?: string;
+    privateServiceConnectEndpointIpAddress?: string;
+    privateServiceConnectEndpointName?: string;
+    privateServiceConnectEndpointTarget?: string;
+}
+
+export interface GetAccessPointGcpEgressPrivateServiceConnectEndpointArgs {
+    privateServiceConnectEndpointConnectionId?: pulumi.Input<string | undefined>;
+    privateServiceConnectEndpointIpAddress?: pulumi.Input<string | undefined>;
+    privateServiceConnectEndpointName?: pulumi.Input<string | undefined>;
+    privateServiceConnectEndpointTarget?: pulumi.Input<string | undefined>;
+}
+
+export interface GetBusinessMetadataBindingCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetBusinessMetadataBindingCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetBusinessMetadataBindingSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetBusinessMetadataBindingSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetBusinessMetadataCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetBusinessMetadataCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetBusinessMetadataSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetBusinessMetadataSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetCatalogIntegrationCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetCatalogIntegrationCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetCatalogIntegrationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetCatalogIntegrationEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetCatalogIntegrationKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface GetCatalogIntegrationKafkaClusterArgs {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetCertificatePoolCertificateAuthority {
+    id: string;
+}
+
+export interface GetCertificatePoolCertificateAuthorityArgs {
+    id: pulumi.Input<string>;
+}
+
+export interface GetClusterLinkCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetClusterLinkCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetClusterLinkKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface GetClusterLinkKafkaClusterArgs {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetConnectArtifactEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetConnectArtifactEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetDnsRecordEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetDnsRecordEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetEndpointFilter {
+    cloud?: string;
+    environment: inputs.GetEndpointFilterEnvironment;
+    isPrivate?: boolean;
+    region?: string;
+    resource?: string;
+    service: string;
+}
+
+export interface GetEndpointFilterArgs {
+    cloud?: pulumi.Input<string | undefined>;
+    environment: pulumi.Input<inputs.GetEndpointFilterEnvironmentArgs>;
+    isPrivate?: pulumi.Input<boolean | undefined>;
+    region?: pulumi.Input<string | undefined>;
+    resource?: pulumi.Input<string | undefined>;
+    service: pulumi.Input<string>;
+}
+
+export interface GetEndpointFilterEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetEndpointFilterEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
 }
 
 export interface GetEnvironmentStreamGovernance {
@@ -90,6 +862,220 @@ export interface GetEnvironmentStreamGovernanceArgs {
      * `ESSENTIALS` or `ADVANCED`.
      */
     package: pulumi.Input<string>;
+}
+
+export interface GetFlinkArtifactEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetFlinkArtifactEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetFlinkComputePoolEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetFlinkComputePoolEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetFlinkConnectionComputePool {
+    id: string;
+}
+
+export interface GetFlinkConnectionComputePoolArgs {
+    id: pulumi.Input<string>;
+}
+
+export interface GetFlinkConnectionCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetFlinkConnectionCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetFlinkConnectionEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetFlinkConnectionEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetFlinkConnectionOrganization {
+    id: string;
+}
+
+export interface GetFlinkConnectionOrganizationArgs {
+    id: pulumi.Input<string>;
+}
+
+export interface GetFlinkConnectionPrincipal {
+    id: string;
+}
+
+export interface GetFlinkConnectionPrincipalArgs {
+    id: pulumi.Input<string>;
+}
+
+export interface GetFlinkMaterializedTableComputePool {
+    id: string;
+}
+
+export interface GetFlinkMaterializedTableComputePoolArgs {
+    id: pulumi.Input<string>;
+}
+
+export interface GetFlinkMaterializedTableCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetFlinkMaterializedTableCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetFlinkMaterializedTableEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetFlinkMaterializedTableEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetFlinkMaterializedTableOrganization {
+    id: string;
+}
+
+export interface GetFlinkMaterializedTableOrganizationArgs {
+    id: pulumi.Input<string>;
+}
+
+export interface GetFlinkMaterializedTablePrincipal {
+    id: string;
+}
+
+export interface GetFlinkMaterializedTablePrincipalArgs {
+    id: pulumi.Input<string>;
+}
+
+export interface GetGatewayEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetGatewayEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetGatewaysEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetGatewaysEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetGatewaysFilter {
+    displayNames?: string[];
+    gatewayTypes?: string[];
+    ids?: string[];
+    phases?: string[];
+    regions?: string[];
+}
+
+export interface GetGatewaysFilterArgs {
+    displayNames?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    gatewayTypes?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    ids?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    phases?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    regions?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+export interface GetIdentityPoolIdentityProvider {
+    id: string;
+}
+
+export interface GetIdentityPoolIdentityProviderArgs {
+    id: pulumi.Input<string>;
+}
+
+export interface GetIpAddressesFilter {
+    addressTypes?: string[];
+    clouds?: string[];
+    regions?: string[];
+    services?: string[];
+}
+
+export interface GetIpAddressesFilterArgs {
+    addressTypes?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    clouds?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    regions?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    services?: pulumi.Input<pulumi.Input<string>[] | undefined>;
 }
 
 export interface GetKafkaClusterBasic {
@@ -200,6 +1186,20 @@ export interface GetKafkaClusterStandardArgs {
     maxEcku?: pulumi.Input<number | undefined>;
 }
 
+export interface GetKafkaClustersEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetKafkaClustersEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
 export interface GetKafkaTopicCredentials {
     /**
      * Id of the API key.
@@ -236,6 +1236,308 @@ export interface GetKafkaTopicKafkaClusterArgs {
     id: pulumi.Input<string>;
 }
 
+export interface GetKsqlClusterEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetKsqlClusterEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetNetworkAw {
+    account?: string;
+    privateLinkEndpointService?: string;
+    vpc?: string;
+}
+
+export interface GetNetworkAwArgs {
+    account?: pulumi.Input<string | undefined>;
+    privateLinkEndpointService?: pulumi.Input<string | undefined>;
+    vpc?: pulumi.Input<string | undefined>;
+}
+
+export interface GetNetworkAzure {
+    privateLinkServiceAliases?: {[key: string]: string};
+}
+
+export interface GetNetworkAzureArgs {
+    privateLinkServiceAliases?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+export interface GetNetworkDnsConfig {
+    resolution?: string;
+}
+
+export interface GetNetworkDnsConfigArgs {
+    resolution?: pulumi.Input<string | undefined>;
+}
+
+export interface GetNetworkEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetNetworkEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetNetworkGcp {
+    privateServiceConnectServiceAttachments?: {[key: string]: string};
+    project?: string;
+    vpcNetwork?: string;
+}
+
+export interface GetNetworkGcpArgs {
+    privateServiceConnectServiceAttachments?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    project?: pulumi.Input<string | undefined>;
+    vpcNetwork?: pulumi.Input<string | undefined>;
+}
+
+export interface GetNetworkLinkEndpointEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetNetworkLinkEndpointEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetNetworkLinkServiceEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetNetworkLinkServiceEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetPeeringEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetPeeringEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetPrivateLinkAccessEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetPrivateLinkAccessEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetPrivateLinkAttachmentConnectionEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetPrivateLinkAttachmentConnectionEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetPrivateLinkAttachmentEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetPrivateLinkAttachmentEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetProviderIntegrationAuthorizationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetProviderIntegrationAuthorizationEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetProviderIntegrationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetProviderIntegrationEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetProviderIntegrationSetupEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetProviderIntegrationSetupEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetRtceTopicEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetRtceTopicEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetRtceTopicKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface GetRtceTopicKafkaClusterArgs {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetSchemaCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemaCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetSchemaMetadata {
+    properties?: {[key: string]: string};
+    sensitives?: string[];
+    tags?: inputs.GetSchemaMetadataTag[];
+}
+
+export interface GetSchemaMetadataArgs {
+    properties?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    sensitives?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    tags?: pulumi.Input<pulumi.Input<inputs.GetSchemaMetadataTagArgs>[] | undefined>;
+}
+
+export interface GetSchemaMetadataTag {
+    key?: string;
+    values?: string[];
+}
+
+export interface GetSchemaMetadataTagArgs {
+    key?: pulumi.Input<string | undefined>;
+    values?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+export interface GetSchemaRegistryClusterConfigCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemaRegistryClusterConfigCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetSchemaRegistryClusterConfigSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSchemaRegistryClusterConfigSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
 export interface GetSchemaRegistryClusterEnvironment {
     /**
      * Id of the environment.
@@ -248,6 +1550,506 @@ export interface GetSchemaRegistryClusterEnvironmentArgs {
      * Id of the environment.
      */
     id: pulumi.Input<string>;
+}
+
+export interface GetSchemaRegistryClusterModeCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemaRegistryClusterModeCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetSchemaRegistryClusterModeSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSchemaRegistryClusterModeSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetSchemaRegistryClustersEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetSchemaRegistryClustersEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetSchemaRegistryDekCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemaRegistryDekCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetSchemaRegistryDekSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSchemaRegistryDekSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetSchemaRegistryKekCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemaRegistryKekCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetSchemaRegistryKekSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSchemaRegistryKekSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetSchemaRuleset {
+    domainRules?: inputs.GetSchemaRulesetDomainRule[];
+    encodingRules?: inputs.GetSchemaRulesetEncodingRule[];
+    migrationRules?: inputs.GetSchemaRulesetMigrationRule[];
+}
+
+export interface GetSchemaRulesetArgs {
+    domainRules?: pulumi.Input<pulumi.Input<inputs.GetSchemaRulesetDomainRuleArgs>[] | undefined>;
+    encodingRules?: pulumi.Input<pulumi.Input<inputs.GetSchemaRulesetEncodingRuleArgs>[] | undefined>;
+    migrationRules?: pulumi.Input<pulumi.Input<inputs.GetSchemaRulesetMigrationRuleArgs>[] | undefined>;
+}
+
+export interface GetSchemaRulesetDomainRule {
+    disabled?: boolean;
+    doc?: string;
+    expr?: string;
+    kind: string;
+    mode: string;
+    name: string;
+    onFailure?: string;
+    onSuccess?: string;
+    params?: {[key: string]: string};
+    tags?: string[];
+    type: string;
+}
+
+export interface GetSchemaRulesetDomainRuleArgs {
+    disabled?: pulumi.Input<boolean | undefined>;
+    doc?: pulumi.Input<string | undefined>;
+    expr?: pulumi.Input<string | undefined>;
+    kind: pulumi.Input<string>;
+    mode: pulumi.Input<string>;
+    name: pulumi.Input<string>;
+    onFailure?: pulumi.Input<string | undefined>;
+    onSuccess?: pulumi.Input<string | undefined>;
+    params?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    tags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    type: pulumi.Input<string>;
+}
+
+export interface GetSchemaRulesetEncodingRule {
+    disabled?: boolean;
+    doc?: string;
+    expr?: string;
+    kind: string;
+    mode: string;
+    name: string;
+    onFailure?: string;
+    onSuccess?: string;
+    params?: {[key: string]: string};
+    tags?: string[];
+    type: string;
+}
+
+export interface GetSchemaRulesetEncodingRuleArgs {
+    disabled?: pulumi.Input<boolean | undefined>;
+    doc?: pulumi.Input<string | undefined>;
+    expr?: pulumi.Input<string | undefined>;
+    kind: pulumi.Input<string>;
+    mode: pulumi.Input<string>;
+    name: pulumi.Input<string>;
+    onFailure?: pulumi.Input<string | undefined>;
+    onSuccess?: pulumi.Input<string | undefined>;
+    params?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    tags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    type: pulumi.Input<string>;
+}
+
+export interface GetSchemaRulesetMigrationRule {
+    disabled?: boolean;
+    doc?: string;
+    expr?: string;
+    kind: string;
+    mode: string;
+    name: string;
+    onFailure?: string;
+    onSuccess?: string;
+    params?: {[key: string]: string};
+    tags?: string[];
+    type: string;
+}
+
+export interface GetSchemaRulesetMigrationRuleArgs {
+    disabled?: pulumi.Input<boolean | undefined>;
+    doc?: pulumi.Input<string | undefined>;
+    expr?: pulumi.Input<string | undefined>;
+    kind: pulumi.Input<string>;
+    mode: pulumi.Input<string>;
+    name: pulumi.Input<string>;
+    onFailure?: pulumi.Input<string | undefined>;
+    onSuccess?: pulumi.Input<string | undefined>;
+    params?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    tags?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    type: pulumi.Input<string>;
+}
+
+export interface GetSchemaSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSchemaSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetSchemasCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemasCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetSchemasFilter {
+    deleted?: boolean;
+    latestOnly?: boolean;
+    subjectPrefix?: string;
+}
+
+export interface GetSchemasFilterArgs {
+    deleted?: pulumi.Input<boolean | undefined>;
+    latestOnly?: pulumi.Input<boolean | undefined>;
+    subjectPrefix?: pulumi.Input<string | undefined>;
+}
+
+export interface GetSchemasSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSchemasSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetSubjectConfigCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSubjectConfigCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetSubjectConfigSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSubjectConfigSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetSubjectModeCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSubjectModeCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetSubjectModeSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSubjectModeSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetTableflowTopicCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetTableflowTopicCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetTableflowTopicEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetTableflowTopicEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetTableflowTopicKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface GetTableflowTopicKafkaClusterArgs {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetTagBindingCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetTagBindingCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetTagBindingSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetTagBindingSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetTagCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetTagCredentialsArgs {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface GetTagSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetTagSchemaRegistryClusterArgs {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface GetTransitGatewayAttachmentEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetTransitGatewayAttachmentEnvironmentArgs {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface IdentityPoolIdentityProvider {
+    id: pulumi.Input<string>;
+}
+
+export interface InvitationCreator {
+    id?: pulumi.Input<string | undefined>;
+}
+
+export interface InvitationUser {
+    id?: pulumi.Input<string | undefined>;
 }
 
 export interface KafkaAclCredentials {
@@ -266,6 +2068,25 @@ export interface KafkaAclKafkaCluster {
      * Id of the Kafka cluster, such as `lkc-abc123`.
      */
     id: pulumi.Input<string>;
+}
+
+export interface KafkaClientQuotaEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface KafkaClientQuotaKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface KafkaClientQuotaThroughput {
+    egressByteRate: pulumi.Input<string>;
+    ingressByteRate: pulumi.Input<string>;
 }
 
 export interface KafkaClusterBasic {
@@ -361,6 +2182,34 @@ export interface KafkaClusterStandard {
     maxEcku?: pulumi.Input<number | undefined>;
 }
 
+export interface KafkaMirrorTopicClusterLink {
+    linkName: pulumi.Input<string>;
+}
+
+export interface KafkaMirrorTopicKafkaCluster {
+    credentials?: pulumi.Input<inputs.KafkaMirrorTopicKafkaClusterCredentials | undefined>;
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+    restEndpoint?: pulumi.Input<string | undefined>;
+}
+
+export interface KafkaMirrorTopicKafkaClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface KafkaMirrorTopicSourceKafkaTopic {
+    topicName: pulumi.Input<string>;
+}
+
 export interface KafkaTopicCredentials {
     /**
      * Id of the API key.
@@ -375,6 +2224,243 @@ export interface KafkaTopicCredentials {
 export interface KafkaTopicKafkaCluster {
     /**
      * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface KsqlClusterCredentialIdentity {
+    id: pulumi.Input<string>;
+}
+
+export interface KsqlClusterEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface KsqlClusterKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface NetworkAw {
+    account?: pulumi.Input<string | undefined>;
+    privateLinkEndpointService?: pulumi.Input<string | undefined>;
+    vpc?: pulumi.Input<string | undefined>;
+}
+
+export interface NetworkAzure {
+    privateLinkServiceAliases?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+export interface NetworkDnsConfig {
+    resolution: pulumi.Input<string>;
+}
+
+export interface NetworkEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface NetworkGateway {
+    id?: pulumi.Input<string | undefined>;
+}
+
+export interface NetworkGcp {
+    privateServiceConnectServiceAttachments?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    project?: pulumi.Input<string | undefined>;
+    vpcNetwork?: pulumi.Input<string | undefined>;
+}
+
+export interface NetworkLinkEndpointEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface NetworkLinkEndpointNetwork {
+    /**
+     * Id of the network.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface NetworkLinkEndpointNetworkLinkService {
+    id: pulumi.Input<string>;
+}
+
+export interface NetworkLinkServiceAccept {
+    environments?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    networks?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+export interface NetworkLinkServiceEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface NetworkLinkServiceNetwork {
+    /**
+     * Id of the network.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface NetworkZoneInfo {
+    cidr?: pulumi.Input<string | undefined>;
+    zoneId?: pulumi.Input<string | undefined>;
+}
+
+export interface PeeringAws {
+    account: pulumi.Input<string>;
+    customerRegion: pulumi.Input<string>;
+    routes: pulumi.Input<pulumi.Input<string>[]>;
+    vpc: pulumi.Input<string>;
+}
+
+export interface PeeringAzure {
+    customerRegion: pulumi.Input<string>;
+    tenant: pulumi.Input<string>;
+    vnet: pulumi.Input<string>;
+}
+
+export interface PeeringEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface PeeringGcp {
+    importCustomRoutes?: pulumi.Input<boolean | undefined>;
+    project: pulumi.Input<string>;
+    vpcNetwork: pulumi.Input<string>;
+}
+
+export interface PeeringNetwork {
+    /**
+     * Id of the network.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface PluginEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAccessAws {
+    account: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAccessAzure {
+    subscription: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAccessEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAccessGcp {
+    project: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAccessNetwork {
+    /**
+     * Id of the network.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAttachmentAw {
+    vpcEndpointServiceName?: pulumi.Input<string | undefined>;
+}
+
+export interface PrivateLinkAttachmentAzure {
+    privateLinkServiceAlias?: pulumi.Input<string | undefined>;
+    privateLinkServiceResourceId?: pulumi.Input<string | undefined>;
+}
+
+export interface PrivateLinkAttachmentConnectionAws {
+    vpcEndpointId: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAttachmentConnectionAzure {
+    privateEndpointResourceId: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAttachmentConnectionEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAttachmentConnectionGcp {
+    privateServiceConnectConnectionId: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAttachmentConnectionPrivateLinkAttachment {
+    id: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAttachmentEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface PrivateLinkAttachmentGcp {
+    privateServiceConnectServiceAttachment?: pulumi.Input<string | undefined>;
+}
+
+export interface ProviderIntegrationAuthorizationAzure {
+    confluentMultiTenantAppId?: pulumi.Input<string | undefined>;
+    customerAzureTenantId: pulumi.Input<string>;
+}
+
+export interface ProviderIntegrationAuthorizationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface ProviderIntegrationAuthorizationGcp {
+    customerGoogleServiceAccount: pulumi.Input<string>;
+    googleServiceAccount?: pulumi.Input<string | undefined>;
+}
+
+export interface ProviderIntegrationAws {
+    customerRoleArn: pulumi.Input<string>;
+    externalId?: pulumi.Input<string | undefined>;
+    iamRoleArn?: pulumi.Input<string | undefined>;
+}
+
+export interface ProviderIntegrationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface ProviderIntegrationSetupEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
      */
     id: pulumi.Input<string>;
 }
@@ -410,6 +2496,20 @@ export interface ProviderOauth {
     oauthStsTokenExpiredInSeconds?: pulumi.Input<string | undefined>;
 }
 
+export interface RtceTopicEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface RtceTopicKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
 export interface SchemaCredentials {
     /**
      * Id of the API key.
@@ -419,6 +2519,41 @@ export interface SchemaCredentials {
      * Secret of the API key.
      */
     secret: pulumi.Input<string>;
+}
+
+export interface SchemaExporterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface SchemaExporterDestinationSchemaRegistryCluster {
+    credentials?: pulumi.Input<inputs.SchemaExporterDestinationSchemaRegistryClusterCredentials | undefined>;
+    id?: pulumi.Input<string | undefined>;
+    restEndpoint: pulumi.Input<string>;
+}
+
+export interface SchemaExporterDestinationSchemaRegistryClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface SchemaExporterSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
 }
 
 export interface SchemaMetadata {
@@ -445,6 +2580,78 @@ export interface SchemaMetadataTag {
      * Its tags.
      */
     values?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+export interface SchemaRegistryClusterConfigCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface SchemaRegistryClusterConfigSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface SchemaRegistryClusterModeCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface SchemaRegistryClusterModeSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface SchemaRegistryDekCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface SchemaRegistryDekSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface SchemaRegistryKekCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface SchemaRegistryKekSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
 }
 
 export interface SchemaRuleset {
@@ -639,6 +2846,127 @@ export interface SubjectConfigCredentials {
 export interface SubjectConfigSchemaRegistryCluster {
     /**
      * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface SubjectModeCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface SubjectModeSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface TableflowTopicAzureDataLakeStorageGen2 {
+    containerName: pulumi.Input<string>;
+    providerIntegrationId: pulumi.Input<string>;
+    storageAccountName: pulumi.Input<string>;
+    storageRegion?: pulumi.Input<string | undefined>;
+}
+
+export interface TableflowTopicByobAws {
+    bucketName: pulumi.Input<string>;
+    bucketRegion?: pulumi.Input<string | undefined>;
+    providerIntegrationId: pulumi.Input<string>;
+}
+
+export interface TableflowTopicCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface TableflowTopicEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface TableflowTopicErrorHandling {
+    logTarget?: pulumi.Input<string | undefined>;
+    mode?: pulumi.Input<string | undefined>;
+}
+
+export interface TableflowTopicKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface TableflowTopicManagedStorage {
+}
+
+export interface TagBindingCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface TagBindingSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface TagCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * Secret of the API key.
+     */
+    secret: pulumi.Input<string>;
+}
+
+export interface TagSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface TransitGatewayAttachmentAws {
+    ramResourceShareArn: pulumi.Input<string>;
+    routes: pulumi.Input<pulumi.Input<string>[]>;
+    transitGatewayAttachmentId?: pulumi.Input<string | undefined>;
+    transitGatewayId: pulumi.Input<string>;
+}
+
+export interface TransitGatewayAttachmentEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: pulumi.Input<string>;
+}
+
+export interface TransitGatewayAttachmentNetwork {
+    /**
+     * Id of the network.
      */
     id: pulumi.Input<string>;
 }

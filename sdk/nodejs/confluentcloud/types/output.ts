@@ -5,6 +5,65 @@ import * as pulumi from "@pulumi/pulumi";
 import * as inputs from "../types/input";
 import * as outputs from "../types/output";
 
+export interface AccessPointAwsEgressPrivateLinkEndpoint {
+    enableHighAvailability?: boolean;
+    vpcEndpointDnsName: string;
+    vpcEndpointId: string;
+    vpcEndpointServiceName: string;
+}
+
+export interface AccessPointAwsIngressPrivateLinkEndpoint {
+    dnsDomain: string;
+    vpcEndpointId: string;
+    vpcEndpointServiceName: string;
+}
+
+export interface AccessPointAwsPrivateNetworkInterface {
+    account: string;
+    networkInterfaces: string[];
+    routes?: string[];
+}
+
+export interface AccessPointAzureEgressPrivateLinkEndpoint {
+    privateEndpointCustomDnsConfigDomains: string[];
+    privateEndpointDomain: string;
+    privateEndpointIpAddress: string;
+    privateEndpointResourceId: string;
+    privateLinkServiceResourceId: string;
+    privateLinkSubresourceName?: string;
+}
+
+export interface AccessPointAzureIngressPrivateLinkEndpoint {
+    dnsDomain: string;
+    privateEndpointResourceId: string;
+    privateLinkServiceAlias: string;
+    privateLinkServiceResourceId: string;
+}
+
+export interface AccessPointEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface AccessPointGateway {
+    id: string;
+}
+
+export interface AccessPointGcpEgressPrivateServiceConnectEndpoint {
+    privateServiceConnectEndpointConnectionId: string;
+    privateServiceConnectEndpointIpAddress: string;
+    privateServiceConnectEndpointName: string;
+    privateServiceConnectEndpointTarget: string;
+}
+
+export interface AccessPointGcpIngressPrivateServiceConnectEndpoint {
+    dnsDomain: string;
+    privateServiceConnectConnectionId: string;
+    privateServiceConnectServiceAttachment: string;
+}
+
 export interface ApiKeyManagedResource {
     /**
      * API version of the resource, such as `cmk/v2` for Kafka or `srcm/v3` for Schema Registry.
@@ -46,6 +105,216 @@ export interface ApiKeyOwner {
     kind: string;
 }
 
+export interface BusinessMetadataAttributeDefinition {
+    defaultValue: string;
+    description: string;
+    isOptional: boolean;
+    name: string;
+    options: {[key: string]: string};
+    type: string;
+}
+
+export interface BusinessMetadataBindingCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface BusinessMetadataBindingSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface BusinessMetadataCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface BusinessMetadataSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface ByokKeyAws {
+    keyArn: string;
+    roles: string[];
+}
+
+export interface ByokKeyAzure {
+    applicationId: string;
+    keyIdentifier: string;
+    keyVaultId: string;
+    tenantId: string;
+}
+
+export interface ByokKeyGcp {
+    keyId: string;
+    securityGroup: string;
+}
+
+export interface CatalogEntityAttributesCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface CatalogEntityAttributesSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface CatalogIntegrationAwsGlue {
+    customDatabase?: string;
+    providerIntegrationId: string;
+}
+
+export interface CatalogIntegrationCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface CatalogIntegrationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface CatalogIntegrationKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface CatalogIntegrationSnowflake {
+    allowedScope: string;
+    clientId: string;
+    clientSecret: string;
+    customNamespace?: string;
+    endpoint: string;
+    warehouse: string;
+}
+
+export interface CatalogIntegrationUnity {
+    catalogName: string;
+    clientId: string;
+    clientSecret: string;
+    customSchema?: string;
+    workspaceEndpoint: string;
+}
+
+export interface CertificatePoolCertificateAuthority {
+    id: string;
+}
+
+export interface ClusterLinkDestinationKafkaCluster {
+    bootstrapEndpoint?: string;
+    credentials?: outputs.ClusterLinkDestinationKafkaClusterCredentials;
+    id: string;
+    restEndpoint?: string;
+}
+
+export interface ClusterLinkDestinationKafkaClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface ClusterLinkLocalKafkaCluster {
+    bootstrapEndpoint?: string;
+    credentials?: outputs.ClusterLinkLocalKafkaClusterCredentials;
+    id: string;
+    restEndpoint?: string;
+}
+
+export interface ClusterLinkLocalKafkaClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface ClusterLinkRemoteKafkaCluster {
+    bootstrapEndpoint?: string;
+    credentials?: outputs.ClusterLinkRemoteKafkaClusterCredentials;
+    id: string;
+    restEndpoint?: string;
+}
+
+export interface ClusterLinkRemoteKafkaClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface ClusterLinkSourceKafkaCluster {
+    bootstrapEndpoint?: string;
+    credentials?: outputs.ClusterLinkSourceKafkaClusterCredentials;
+    id: string;
+    restEndpoint?: string;
+}
+
+export interface ClusterLinkSourceKafkaClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface ConnectArtifactEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
 export interface ConnectorEnvironment {
     /**
      * Id of the environment, such as `env-abc123`.
@@ -71,6 +340,52 @@ export interface ConnectorOffset {
     partition: {[key: string]: string};
 }
 
+export interface CustomConnectorPluginVersionConnectorClass {
+    connectorClassName: string;
+    connectorType: string;
+}
+
+export interface CustomConnectorPluginVersionEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface DnsForwarderEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface DnsForwarderForwardViaGcpDnsZones {
+    domainMappings: {[key: string]: string};
+}
+
+export interface DnsForwarderForwardViaIp {
+    dnsServerIps: string[];
+}
+
+export interface DnsForwarderGateway {
+    id: string;
+}
+
+export interface DnsRecordEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface DnsRecordGateway {
+    id: string;
+}
+
+export interface DnsRecordPrivateLinkAccessPoint {
+    id: string;
+}
+
 export interface EnvironmentStreamGovernance {
     /**
      * `ESSENTIALS` or `ADVANCED`.
@@ -78,11 +393,782 @@ export interface EnvironmentStreamGovernance {
     package: string;
 }
 
+export interface FlinkArtifactEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface FlinkArtifactVersion {
+    version: string;
+}
+
+export interface FlinkComputePoolEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface FlinkConnectionComputePool {
+    id: string;
+}
+
+export interface FlinkConnectionCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface FlinkConnectionEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface FlinkConnectionOrganization {
+    id: string;
+}
+
+export interface FlinkConnectionPrincipal {
+    id: string;
+}
+
+export interface FlinkMaterializedTableColumn {
+    columnsComputeds?: outputs.FlinkMaterializedTableColumnColumnsComputed[];
+    columnsMetadatas?: outputs.FlinkMaterializedTableColumnColumnsMetadata[];
+    columnsPhysicals?: outputs.FlinkMaterializedTableColumnColumnsPhysical[];
+}
+
+export interface FlinkMaterializedTableColumnColumnsComputed {
+    columnComputedComment?: string;
+    columnComputedExpression?: string;
+    columnComputedKind?: string;
+    columnComputedName?: string;
+    columnComputedType?: string;
+    columnComputedVirtual?: boolean;
+}
+
+export interface FlinkMaterializedTableColumnColumnsMetadata {
+    columnMetadataComment?: string;
+    columnMetadataKey?: string;
+    columnMetadataKind?: string;
+    columnMetadataName?: string;
+    columnMetadataType?: string;
+    columnMetadataVirtual?: boolean;
+}
+
+export interface FlinkMaterializedTableColumnColumnsPhysical {
+    columnPhysicalComment?: string;
+    columnPhysicalKind?: string;
+    columnPhysicalName?: string;
+    columnPhysicalType?: string;
+}
+
+export interface FlinkMaterializedTableComputePool {
+    id: string;
+}
+
+export interface FlinkMaterializedTableConstraint {
+    columns?: string[];
+    enforced?: boolean;
+    name?: string;
+    type?: string;
+}
+
+export interface FlinkMaterializedTableCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface FlinkMaterializedTableDistribution {
+    bucketCount: number;
+    keys: string[];
+    kind: string;
+}
+
+export interface FlinkMaterializedTableEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface FlinkMaterializedTableKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface FlinkMaterializedTableOrganization {
+    id: string;
+}
+
+export interface FlinkMaterializedTablePrincipal {
+    id: string;
+}
+
+export interface FlinkMaterializedTableWatermark {
+    column?: string;
+    expression?: string;
+}
+
+export interface FlinkStatementComputePool {
+    id: string;
+}
+
+export interface FlinkStatementCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface FlinkStatementEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface FlinkStatementOrganization {
+    id: string;
+}
+
+export interface FlinkStatementPrincipal {
+    id: string;
+}
+
+export interface GatewayAwsEgressPrivateLinkGateway {
+    principalArn: string;
+    region: string;
+}
+
+export interface GatewayAwsIngressPrivateLinkGateway {
+    region: string;
+    vpcEndpointServiceName: string;
+}
+
+export interface GatewayAwsPrivateNetworkInterfaceGateway {
+    account: string;
+    region: string;
+    zones: string[];
+}
+
+export interface GatewayAzureEgressPrivateLinkGateway {
+    region: string;
+    subscription: string;
+}
+
+export interface GatewayAzureIngressPrivateLinkGateway {
+    privateLinkServiceAlias: string;
+    privateLinkServiceResourceId: string;
+    region: string;
+}
+
+export interface GatewayEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GatewayGcpIngressPrivateServiceConnectGateway {
+    privateServiceConnectServiceAttachment: string;
+    region: string;
+}
+
+export interface GetAccessPointAwsEgressPrivateLinkEndpoint {
+    enableHighAvailability: boolean;
+    vpcEndpointDnsName: string;
+    vpcEndpointId: string;
+    vpcEndpointServiceName: string;
+}
+
+export interface GetAccessPointAwsIngressPrivateLinkEndpoint {
+    dnsDomain: string;
+    vpcEndpointId: string;
+    vpcEndpointServiceName: string;
+}
+
+export interface GetAccessPointAwsPrivateNetworkInterface {
+    account: string;
+    networkInterfaces: string[];
+    routes: string[];
+}
+
+export interface GetAccessPointAzureEgressPrivateLinkEndpoint {
+    privateEndpointCustomDnsConfigDomains: string[];
+    privateEndpointDomain: string;
+    privateEndpointIpAddress: string;
+    privateEndpointResourceId: string;
+    privateLinkServiceResourceId: string;
+    privateLinkSubresourceName: string;
+}
+
+export interface GetAccessPointAzureIngressPrivateLinkEndpoint {
+    dnsDomain: string;
+    privateEndpointResourceId: string;
+    privateLinkServiceAlias: string;
+    privateLinkServiceResourceId: string;
+}
+
+export interface GetAccessPointEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetAccessPointGateway {
+    id: string;
+}
+
+export interface GetAccessPointGcpEgressPrivateServiceConnectEndpoint {
+    privateServiceConnectEndpointConnectionId: string;
+    privateServiceConnectEndpointIpAddress: string;
+    privateServiceConnectEndpointName: string;
+    privateServiceConnectEndpointTarget: string;
+}
+
+export interface GetAccessPointGcpIngressPrivateServiceConnectEndpoint {
+    dnsDomain: string;
+    privateServiceConnectConnectionId: string;
+    privateServiceConnectServiceAttachment: string;
+}
+
+export interface GetBusinessMetadataAttributeDefinition {
+    defaultValue: string;
+    description: string;
+    isOptional: boolean;
+    name: string;
+    options: {[key: string]: string};
+    type: string;
+}
+
+export interface GetBusinessMetadataBindingCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetBusinessMetadataBindingSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetBusinessMetadataCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetBusinessMetadataSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetByokKeyAw {
+    keyArn: string;
+    roles: string[];
+}
+
+export interface GetByokKeyAzure {
+    applicationId: string;
+    keyIdentifier: string;
+    keyVaultId: string;
+    tenantId: string;
+}
+
+export interface GetByokKeyGcp {
+    keyId: string;
+    securityGroup: string;
+}
+
+export interface GetCatalogIntegrationAwsGlue {
+    customDatabase: string;
+    providerIntegrationId: string;
+}
+
+export interface GetCatalogIntegrationCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetCatalogIntegrationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetCatalogIntegrationKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface GetCatalogIntegrationSnowflake {
+    allowedScope: string;
+    customNamespace: string;
+    endpoint: string;
+    warehouse: string;
+}
+
+export interface GetCatalogIntegrationUnity {
+    catalogName: string;
+    customSchema: string;
+    workspaceEndpoint: string;
+}
+
+export interface GetCertificatePoolCertificateAuthority {
+    id: string;
+}
+
+export interface GetClusterLinkCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetClusterLinkKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface GetConnectArtifactEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetDnsRecordEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetDnsRecordGateway {
+    id: string;
+}
+
+export interface GetDnsRecordPrivateLinkAccessPoint {
+    id: string;
+}
+
+export interface GetEndpointEndpoint {
+    accessPoints: outputs.GetEndpointEndpointAccessPoint[];
+    apiVersion: string;
+    cloud: string;
+    connectionType: string;
+    endpoint: string;
+    endpointType: string;
+    environment: outputs.GetEndpointEndpointEnvironment;
+    gateways: outputs.GetEndpointEndpointGateway[];
+    id: string;
+    isPrivate: boolean;
+    kind: string;
+    region: string;
+    resources: outputs.GetEndpointEndpointResource[];
+    service: string;
+}
+
+export interface GetEndpointEndpointAccessPoint {
+    id: string;
+}
+
+export interface GetEndpointEndpointEnvironment {
+    id: string;
+}
+
+export interface GetEndpointEndpointGateway {
+    id: string;
+}
+
+export interface GetEndpointEndpointResource {
+    id: string;
+    kind: string;
+}
+
+export interface GetEndpointFilter {
+    cloud?: string;
+    environment: outputs.GetEndpointFilterEnvironment;
+    isPrivate?: boolean;
+    region?: string;
+    resource?: string;
+    service: string;
+}
+
+export interface GetEndpointFilterEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
 export interface GetEnvironmentStreamGovernance {
     /**
      * `ESSENTIALS` or `ADVANCED`.
      */
     package: string;
+}
+
+export interface GetFlinkArtifactEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetFlinkArtifactVersion {
+    version: string;
+}
+
+export interface GetFlinkComputePoolEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetFlinkConnectionComputePool {
+    id: string;
+}
+
+export interface GetFlinkConnectionCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetFlinkConnectionEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetFlinkConnectionOrganization {
+    id: string;
+}
+
+export interface GetFlinkConnectionPrincipal {
+    id: string;
+}
+
+export interface GetFlinkMaterializedTableColumn {
+    columnsComputeds: outputs.GetFlinkMaterializedTableColumnColumnsComputed[];
+    columnsMetadatas: outputs.GetFlinkMaterializedTableColumnColumnsMetadata[];
+    columnsPhysicals: outputs.GetFlinkMaterializedTableColumnColumnsPhysical[];
+}
+
+export interface GetFlinkMaterializedTableColumnColumnsComputed {
+    columnComputedComment: string;
+    columnComputedExpression: string;
+    columnComputedKind: string;
+    columnComputedName: string;
+    columnComputedType: string;
+    columnComputedVirtual: boolean;
+}
+
+export interface GetFlinkMaterializedTableColumnColumnsMetadata {
+    columnMetadataComment: string;
+    columnMetadataKey: string;
+    columnMetadataKind: string;
+    columnMetadataName: string;
+    columnMetadataType: string;
+    columnMetadataVirtual: boolean;
+}
+
+export interface GetFlinkMaterializedTableColumnColumnsPhysical {
+    columnPhysicalComment: string;
+    columnPhysicalKind: string;
+    columnPhysicalName: string;
+    columnPhysicalType: string;
+}
+
+export interface GetFlinkMaterializedTableComputePool {
+    id: string;
+}
+
+export interface GetFlinkMaterializedTableConstraint {
+    columns: string[];
+    enforced: boolean;
+    name: string;
+    type: string;
+}
+
+export interface GetFlinkMaterializedTableCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetFlinkMaterializedTableDistribution {
+    bucketCount: number;
+    keys: string[];
+    kind: string;
+}
+
+export interface GetFlinkMaterializedTableEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetFlinkMaterializedTableKafkaCluster {
+    id: string;
+}
+
+export interface GetFlinkMaterializedTableOrganization {
+    id: string;
+}
+
+export interface GetFlinkMaterializedTablePrincipal {
+    id: string;
+}
+
+export interface GetFlinkMaterializedTableWatermark {
+    column: string;
+    expression: string;
+}
+
+export interface GetGatewayAwsEgressPrivateLinkGateway {
+    principalArn: string;
+    region: string;
+}
+
+export interface GetGatewayAwsIngressPrivateLinkGateway {
+    region: string;
+    vpcEndpointServiceName: string;
+}
+
+export interface GetGatewayAwsPeeringGateway {
+    region: string;
+}
+
+export interface GetGatewayAwsPrivateNetworkInterfaceGateway {
+    account: string;
+    region: string;
+    zones: string[];
+}
+
+export interface GetGatewayAzureEgressPrivateLinkGateway {
+    region: string;
+    subscription: string;
+}
+
+export interface GetGatewayAzureIngressPrivateLinkGateway {
+    privateLinkServiceAlias: string;
+    privateLinkServiceResourceId: string;
+    region: string;
+}
+
+export interface GetGatewayAzurePeeringGateway {
+    region: string;
+}
+
+export interface GetGatewayEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetGatewayGcpEgressPrivateServiceConnectGateway {
+    project: string;
+    region: string;
+}
+
+export interface GetGatewayGcpIngressPrivateServiceConnectGateway {
+    privateServiceConnectServiceAttachment: string;
+    region: string;
+}
+
+export interface GetGatewayGcpPeeringGateway {
+    iamPrincipal: string;
+    region: string;
+}
+
+export interface GetGatewaysEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetGatewaysFilter {
+    displayNames?: string[];
+    gatewayTypes?: string[];
+    ids?: string[];
+    phases?: string[];
+    regions?: string[];
+}
+
+export interface GetGatewaysGateway {
+    awsEgressPrivateLinkGateways: outputs.GetGatewaysGatewayAwsEgressPrivateLinkGateway[];
+    awsIngressPrivateLinkGateways: outputs.GetGatewaysGatewayAwsIngressPrivateLinkGateway[];
+    awsPeeringGateways: outputs.GetGatewaysGatewayAwsPeeringGateway[];
+    awsPrivateNetworkInterfaceGateways: outputs.GetGatewaysGatewayAwsPrivateNetworkInterfaceGateway[];
+    azureEgressPrivateLinkGateways: outputs.GetGatewaysGatewayAzureEgressPrivateLinkGateway[];
+    azureIngressPrivateLinkGateways: outputs.GetGatewaysGatewayAzureIngressPrivateLinkGateway[];
+    azurePeeringGateways: outputs.GetGatewaysGatewayAzurePeeringGateway[];
+    displayName: string;
+    gcpEgressPrivateServiceConnectGateways: outputs.GetGatewaysGatewayGcpEgressPrivateServiceConnectGateway[];
+    gcpIngressPrivateServiceConnectGateways: outputs.GetGatewaysGatewayGcpIngressPrivateServiceConnectGateway[];
+    gcpPeeringGateways: outputs.GetGatewaysGatewayGcpPeeringGateway[];
+    id: string;
+}
+
+export interface GetGatewaysGatewayAwsEgressPrivateLinkGateway {
+    principalArn: string;
+    region: string;
+}
+
+export interface GetGatewaysGatewayAwsIngressPrivateLinkGateway {
+    region: string;
+    vpcEndpointServiceName: string;
+}
+
+export interface GetGatewaysGatewayAwsPeeringGateway {
+    region: string;
+}
+
+export interface GetGatewaysGatewayAwsPrivateNetworkInterfaceGateway {
+    account: string;
+    region: string;
+    zones: string[];
+}
+
+export interface GetGatewaysGatewayAzureEgressPrivateLinkGateway {
+    region: string;
+    subscription: string;
+}
+
+export interface GetGatewaysGatewayAzureIngressPrivateLinkGateway {
+    privateLinkServiceAlias: string;
+    privateLinkServiceResourceId: string;
+    region: string;
+}
+
+export interface GetGatewaysGatewayAzurePeeringGateway {
+    region: string;
+}
+
+export interface GetGatewaysGatewayGcpEgressPrivateServiceConnectGateway {
+    project: string;
+    region: string;
+}
+
+export interface GetGatewaysGatewayGcpIngressPrivateServiceConnectGateway {
+    privateServiceConnectServiceAttachment: string;
+    region: string;
+}
+
+export interface GetGatewaysGatewayGcpPeeringGateway {
+    iamPrincipal: string;
+    region: string;
+}
+
+export interface GetIdentityPoolIdentityProvider {
+    id: string;
+}
+
+export interface GetInvitationCreator {
+    id: string;
+}
+
+export interface GetInvitationUser {
+    id: string;
+}
+
+export interface GetIpAddressesFilter {
+    addressTypes?: string[];
+    clouds?: string[];
+    regions?: string[];
+    services?: string[];
+}
+
+export interface GetIpAddressesIpAddress {
+    addressType: string;
+    apiVersion: string;
+    cloud: string;
+    ipPrefix: string;
+    kind: string;
+    region: string;
+    services: string[];
+}
+
+export interface GetKafkaClientQuotaEnvironment {
+    id: string;
+}
+
+export interface GetKafkaClientQuotaKafkaCluster {
+    id: string;
+}
+
+export interface GetKafkaClientQuotaThroughput {
+    egressByteRate: string;
+    ingressByteRate: string;
 }
 
 export interface GetKafkaClusterBasic {
@@ -154,6 +1240,78 @@ export interface GetKafkaClusterStandard {
     maxEcku: number;
 }
 
+export interface GetKafkaClustersCluster {
+    apiVersion: string;
+    availability: string;
+    basics?: outputs.GetKafkaClustersClusterBasic[];
+    bootstrapEndpoint: string;
+    byokKeys: outputs.GetKafkaClustersClusterByokKey[];
+    cloud: string;
+    dedicated?: outputs.GetKafkaClustersClusterDedicated;
+    deletionProtection: boolean;
+    displayName: string;
+    endpoints: outputs.GetKafkaClustersClusterEndpoint[];
+    enterprises?: outputs.GetKafkaClustersClusterEnterprise[];
+    environment: outputs.GetKafkaClustersClusterEnvironment;
+    freights?: outputs.GetKafkaClustersClusterFreight[];
+    id: string;
+    kind: string;
+    networks: outputs.GetKafkaClustersClusterNetwork[];
+    rbacCrn: string;
+    region: string;
+    restEndpoint: string;
+    standards?: outputs.GetKafkaClustersClusterStandard[];
+}
+
+export interface GetKafkaClustersClusterBasic {
+    maxEcku: number;
+}
+
+export interface GetKafkaClustersClusterByokKey {
+    id: string;
+}
+
+export interface GetKafkaClustersClusterDedicated {
+    cku: number;
+    encryptionKey: string;
+    zones: string[];
+}
+
+export interface GetKafkaClustersClusterEndpoint {
+    accessPointId: string;
+    bootstrapEndpoint: string;
+    connectionType: string;
+    restEndpoint: string;
+}
+
+export interface GetKafkaClustersClusterEnterprise {
+    maxEcku: number;
+}
+
+export interface GetKafkaClustersClusterEnvironment {
+    id: string;
+}
+
+export interface GetKafkaClustersClusterFreight {
+    maxEcku: number;
+    zones: string[];
+}
+
+export interface GetKafkaClustersClusterNetwork {
+    id: string;
+}
+
+export interface GetKafkaClustersClusterStandard {
+    maxEcku: number;
+}
+
+export interface GetKafkaClustersEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
 export interface GetKafkaTopicCredentials {
     /**
      * Id of the API key.
@@ -172,10 +1330,612 @@ export interface GetKafkaTopicKafkaCluster {
     id: string;
 }
 
+export interface GetKsqlClusterCredentialIdentity {
+    id: string;
+}
+
+export interface GetKsqlClusterEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetKsqlClusterKafkaCluster {
+    id: string;
+}
+
+export interface GetNetworkAw {
+    account: string;
+    privateLinkEndpointService: string;
+    vpc: string;
+}
+
+export interface GetNetworkAzure {
+    privateLinkServiceAliases: {[key: string]: string};
+}
+
+export interface GetNetworkDnsConfig {
+    resolution: string;
+}
+
+export interface GetNetworkEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetNetworkGateway {
+    id: string;
+}
+
+export interface GetNetworkGcp {
+    privateServiceConnectServiceAttachments: {[key: string]: string};
+    project: string;
+    vpcNetwork: string;
+}
+
+export interface GetNetworkLinkEndpointEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetNetworkLinkEndpointNetwork {
+    id: string;
+}
+
+export interface GetNetworkLinkEndpointNetworkLinkService {
+    id: string;
+}
+
+export interface GetNetworkLinkServiceAccept {
+    environments: string[];
+    networks: string[];
+}
+
+export interface GetNetworkLinkServiceEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetNetworkLinkServiceNetwork {
+    id: string;
+}
+
+export interface GetNetworkZoneInfo {
+    cidr: string;
+    zoneId: string;
+}
+
+export interface GetPeeringAw {
+    account: string;
+    customerRegion: string;
+    routes: string[];
+    vpc: string;
+}
+
+export interface GetPeeringAzure {
+    customerRegion: string;
+    tenant: string;
+    vnet: string;
+}
+
+export interface GetPeeringEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetPeeringGcp {
+    importCustomRoutes: boolean;
+    project: string;
+    vpcNetwork: string;
+}
+
+export interface GetPeeringNetwork {
+    id: string;
+}
+
+export interface GetPrivateLinkAccessAw {
+    account: string;
+}
+
+export interface GetPrivateLinkAccessAzure {
+    subscription: string;
+}
+
+export interface GetPrivateLinkAccessEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetPrivateLinkAccessGcp {
+    project: string;
+}
+
+export interface GetPrivateLinkAccessNetwork {
+    id: string;
+}
+
+export interface GetPrivateLinkAttachmentAw {
+    vpcEndpointServiceName: string;
+}
+
+export interface GetPrivateLinkAttachmentAzure {
+    privateLinkServiceAlias: string;
+    privateLinkServiceResourceId: string;
+}
+
+export interface GetPrivateLinkAttachmentConnectionAw {
+    vpcEndpointId: string;
+}
+
+export interface GetPrivateLinkAttachmentConnectionAzure {
+    privateEndpointResourceId: string;
+}
+
+export interface GetPrivateLinkAttachmentConnectionEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetPrivateLinkAttachmentConnectionGcp {
+    privateServiceConnectConnectionId: string;
+}
+
+export interface GetPrivateLinkAttachmentConnectionPrivateLinkAttachment {
+    id: string;
+}
+
+export interface GetPrivateLinkAttachmentEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetPrivateLinkAttachmentGcp {
+    privateServiceConnectServiceAttachment: string;
+}
+
+export interface GetProviderIntegrationAuthorizationAzure {
+    confluentMultiTenantAppId: string;
+    customerAzureTenantId: string;
+}
+
+export interface GetProviderIntegrationAuthorizationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetProviderIntegrationAuthorizationGcp {
+    customerGoogleServiceAccount: string;
+    googleServiceAccount: string;
+}
+
+export interface GetProviderIntegrationAw {
+    customerRoleArn: string;
+    externalId: string;
+    iamRoleArn: string;
+}
+
+export interface GetProviderIntegrationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetProviderIntegrationSetupEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetRtceTopicEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetRtceTopicKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface GetSchemaCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemaMetadata {
+    properties: {[key: string]: string};
+    sensitives: string[];
+    tags: outputs.GetSchemaMetadataTag[];
+}
+
+export interface GetSchemaMetadataTag {
+    key: string;
+    values: string[];
+}
+
+export interface GetSchemaRegistryClusterConfigCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemaRegistryClusterConfigSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
 export interface GetSchemaRegistryClusterEnvironment {
     /**
      * Id of the environment.
      */
+    id: string;
+}
+
+export interface GetSchemaRegistryClusterModeCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemaRegistryClusterModeSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSchemaRegistryClustersCluster {
+    apiVersion: string;
+    catalogEndpoint: string;
+    cloud: string;
+    displayName: string;
+    environment: outputs.GetSchemaRegistryClustersClusterEnvironment;
+    id: string;
+    kind: string;
+    package: string;
+    privateRegionalRestEndpoints: {[key: string]: string};
+    /**
+     * @deprecated Deprecated by the upstream provider.
+     */
+    privateRestEndpoint: string;
+    region: string;
+    resourceName: string;
+    restEndpoint: string;
+}
+
+export interface GetSchemaRegistryClustersClusterEnvironment {
+    id: string;
+}
+
+export interface GetSchemaRegistryClustersEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetSchemaRegistryDekCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemaRegistryDekSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSchemaRegistryKekCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemaRegistryKekSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSchemaRuleset {
+    domainRules?: outputs.GetSchemaRulesetDomainRule[];
+    encodingRules?: outputs.GetSchemaRulesetEncodingRule[];
+    migrationRules?: outputs.GetSchemaRulesetMigrationRule[];
+}
+
+export interface GetSchemaRulesetDomainRule {
+    disabled?: boolean;
+    doc?: string;
+    expr?: string;
+    kind: string;
+    mode: string;
+    name: string;
+    onFailure?: string;
+    onSuccess?: string;
+    params: {[key: string]: string};
+    tags: string[];
+    type: string;
+}
+
+export interface GetSchemaRulesetEncodingRule {
+    disabled?: boolean;
+    doc?: string;
+    expr?: string;
+    kind: string;
+    mode: string;
+    name: string;
+    onFailure?: string;
+    onSuccess?: string;
+    params: {[key: string]: string};
+    tags: string[];
+    type: string;
+}
+
+export interface GetSchemaRulesetMigrationRule {
+    disabled?: boolean;
+    doc?: string;
+    expr?: string;
+    kind: string;
+    mode: string;
+    name: string;
+    onFailure?: string;
+    onSuccess?: string;
+    params: {[key: string]: string};
+    tags: string[];
+    type: string;
+}
+
+export interface GetSchemaSchemaReference {
+    name: string;
+    subjectName: string;
+    version: number;
+}
+
+export interface GetSchemaSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSchemasCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSchemasFilter {
+    deleted?: boolean;
+    latestOnly?: boolean;
+    subjectPrefix?: string;
+}
+
+export interface GetSchemasSchema {
+    format: string;
+    schema: string;
+    schemaIdentifier: number;
+    schemaReferences: outputs.GetSchemasSchemaSchemaReference[];
+    subjectName: string;
+    version: number;
+}
+
+export interface GetSchemasSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSchemasSchemaSchemaReference {
+    name: string;
+    subjectName: string;
+    version: number;
+}
+
+export interface GetSubjectConfigCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSubjectConfigSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetSubjectModeCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetSubjectModeSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetTableflowTopicAzureDataLakeStorageGen2 {
+    containerName: string;
+    providerIntegrationId: string;
+    storageAccountName: string;
+    storageRegion: string;
+    tablePath: string;
+}
+
+export interface GetTableflowTopicByobAw {
+    bucketName: string;
+    bucketRegion: string;
+    providerIntegrationId: string;
+}
+
+export interface GetTableflowTopicCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetTableflowTopicEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetTableflowTopicErrorHandling {
+    logTarget: string;
+    mode: string;
+}
+
+export interface GetTableflowTopicKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface GetTableflowTopicManagedStorage {
+}
+
+export interface GetTagBindingCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetTagBindingSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetTagCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface GetTagSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface GetTransitGatewayAttachmentAw {
+    ramResourceShareArn: string;
+    routes: string[];
+    transitGatewayAttachmentId: string;
+    transitGatewayId: string;
+}
+
+export interface GetTransitGatewayAttachmentEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface GetTransitGatewayAttachmentNetwork {
+    id: string;
+}
+
+export interface IdentityPoolIdentityProvider {
+    id: string;
+}
+
+export interface InvitationCreator {
+    id: string;
+}
+
+export interface InvitationUser {
     id: string;
 }
 
@@ -195,6 +1955,25 @@ export interface KafkaAclKafkaCluster {
      * Id of the Kafka cluster, such as `lkc-abc123`.
      */
     id: string;
+}
+
+export interface KafkaClientQuotaEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface KafkaClientQuotaKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface KafkaClientQuotaThroughput {
+    egressByteRate: string;
+    ingressByteRate: string;
 }
 
 export interface KafkaClusterBasic {
@@ -290,6 +2069,34 @@ export interface KafkaClusterStandard {
     maxEcku: number;
 }
 
+export interface KafkaMirrorTopicClusterLink {
+    linkName: string;
+}
+
+export interface KafkaMirrorTopicKafkaCluster {
+    credentials?: outputs.KafkaMirrorTopicKafkaClusterCredentials;
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+    restEndpoint?: string;
+}
+
+export interface KafkaMirrorTopicKafkaClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface KafkaMirrorTopicSourceKafkaTopic {
+    topicName: string;
+}
+
 export interface KafkaTopicCredentials {
     /**
      * Id of the API key.
@@ -308,6 +2115,257 @@ export interface KafkaTopicKafkaCluster {
     id: string;
 }
 
+export interface KsqlClusterCredentialIdentity {
+    id: string;
+}
+
+export interface KsqlClusterEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface KsqlClusterKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface NetworkAw {
+    account: string;
+    privateLinkEndpointService: string;
+    vpc: string;
+}
+
+export interface NetworkAzure {
+    privateLinkServiceAliases: {[key: string]: string};
+}
+
+export interface NetworkDnsConfig {
+    resolution: string;
+}
+
+export interface NetworkEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface NetworkGateway {
+    id: string;
+}
+
+export interface NetworkGcp {
+    privateServiceConnectServiceAttachments: {[key: string]: string};
+    project: string;
+    vpcNetwork: string;
+}
+
+export interface NetworkLinkEndpointEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface NetworkLinkEndpointNetwork {
+    /**
+     * Id of the network.
+     */
+    id: string;
+}
+
+export interface NetworkLinkEndpointNetworkLinkService {
+    id: string;
+}
+
+export interface NetworkLinkServiceAccept {
+    environments: string[];
+    networks: string[];
+}
+
+export interface NetworkLinkServiceEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface NetworkLinkServiceNetwork {
+    /**
+     * Id of the network.
+     */
+    id: string;
+}
+
+export interface NetworkZoneInfo {
+    cidr: string;
+    zoneId: string;
+}
+
+export interface PeeringAws {
+    account: string;
+    customerRegion: string;
+    routes: string[];
+    vpc: string;
+}
+
+export interface PeeringAzure {
+    customerRegion: string;
+    tenant: string;
+    vnet: string;
+}
+
+export interface PeeringEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface PeeringGcp {
+    importCustomRoutes?: boolean;
+    project: string;
+    vpcNetwork: string;
+}
+
+export interface PeeringNetwork {
+    /**
+     * Id of the network.
+     */
+    id: string;
+}
+
+export interface PluginEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface PrivateLinkAccessAws {
+    account: string;
+}
+
+export interface PrivateLinkAccessAzure {
+    subscription: string;
+}
+
+export interface PrivateLinkAccessEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface PrivateLinkAccessGcp {
+    project: string;
+}
+
+export interface PrivateLinkAccessNetwork {
+    /**
+     * Id of the network.
+     */
+    id: string;
+}
+
+export interface PrivateLinkAttachmentAw {
+    vpcEndpointServiceName: string;
+}
+
+export interface PrivateLinkAttachmentAzure {
+    privateLinkServiceAlias: string;
+    privateLinkServiceResourceId: string;
+}
+
+export interface PrivateLinkAttachmentConnectionAws {
+    vpcEndpointId: string;
+}
+
+export interface PrivateLinkAttachmentConnectionAzure {
+    privateEndpointResourceId: string;
+}
+
+export interface PrivateLinkAttachmentConnectionEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface PrivateLinkAttachmentConnectionGcp {
+    privateServiceConnectConnectionId: string;
+}
+
+export interface PrivateLinkAttachmentConnectionPrivateLinkAttachment {
+    id: string;
+}
+
+export interface PrivateLinkAttachmentEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface PrivateLinkAttachmentGcp {
+    privateServiceConnectServiceAttachment: string;
+}
+
+export interface ProviderIntegrationAuthorizationAzure {
+    confluentMultiTenantAppId: string;
+    customerAzureTenantId: string;
+}
+
+export interface ProviderIntegrationAuthorizationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface ProviderIntegrationAuthorizationGcp {
+    customerGoogleServiceAccount: string;
+    googleServiceAccount: string;
+}
+
+export interface ProviderIntegrationAws {
+    customerRoleArn: string;
+    externalId: string;
+    iamRoleArn: string;
+}
+
+export interface ProviderIntegrationEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface ProviderIntegrationSetupEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface RtceTopicEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface RtceTopicKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
 export interface SchemaCredentials {
     /**
      * Id of the API key.
@@ -317,6 +2375,41 @@ export interface SchemaCredentials {
      * Secret of the API key.
      */
     secret: string;
+}
+
+export interface SchemaExporterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface SchemaExporterDestinationSchemaRegistryCluster {
+    credentials?: outputs.SchemaExporterDestinationSchemaRegistryClusterCredentials;
+    id: string;
+    restEndpoint: string;
+}
+
+export interface SchemaExporterDestinationSchemaRegistryClusterCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface SchemaExporterSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
 }
 
 export interface SchemaMetadata {
@@ -343,6 +2436,78 @@ export interface SchemaMetadataTag {
      * Its tags.
      */
     values: string[];
+}
+
+export interface SchemaRegistryClusterConfigCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface SchemaRegistryClusterConfigSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface SchemaRegistryClusterModeCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface SchemaRegistryClusterModeSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface SchemaRegistryDekCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface SchemaRegistryDekSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface SchemaRegistryKekCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface SchemaRegistryKekSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
 }
 
 export interface SchemaRuleset {
@@ -537,6 +2702,127 @@ export interface SubjectConfigCredentials {
 export interface SubjectConfigSchemaRegistryCluster {
     /**
      * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface SubjectModeCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface SubjectModeSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface TableflowTopicAzureDataLakeStorageGen2 {
+    containerName: string;
+    providerIntegrationId: string;
+    storageAccountName: string;
+    storageRegion: string;
+}
+
+export interface TableflowTopicByobAws {
+    bucketName: string;
+    bucketRegion: string;
+    providerIntegrationId: string;
+}
+
+export interface TableflowTopicCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface TableflowTopicEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface TableflowTopicErrorHandling {
+    logTarget: string;
+    mode: string;
+}
+
+export interface TableflowTopicKafkaCluster {
+    /**
+     * Id of the Kafka cluster, such as `lkc-abc123`.
+     */
+    id: string;
+}
+
+export interface TableflowTopicManagedStorage {
+}
+
+export interface TagBindingCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface TagBindingSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface TagCredentials {
+    /**
+     * Id of the API key.
+     */
+    key: string;
+    /**
+     * Secret of the API key.
+     */
+    secret: string;
+}
+
+export interface TagSchemaRegistryCluster {
+    /**
+     * Id of the Schema Registry.
+     */
+    id: string;
+}
+
+export interface TransitGatewayAttachmentAws {
+    ramResourceShareArn: string;
+    routes: string[];
+    transitGatewayAttachmentId: string;
+    transitGatewayId: string;
+}
+
+export interface TransitGatewayAttachmentEnvironment {
+    /**
+     * Id of the environment, such as `env-abc123`.
+     */
+    id: string;
+}
+
+export interface TransitGatewayAttachmentNetwork {
+    /**
+     * Id of the network.
      */
     id: string;
 }

@@ -6,24 +6,134 @@ import builtins as _builtins
 from . import _utilities
 import typing
 # Export this package's modules as members:
+from .access_point import *
 from .api_key import *
+from .business_metadata import *
+from .business_metadata_binding import *
+from .byok_key import *
+from .catalog_entity_attributes import *
+from .catalog_integration import *
+from .certificate_authority import *
+from .certificate_pool import *
+from .cluster_link import *
+from .connect_artifact import *
 from .connector import *
+from .custom_connector_plugin import *
+from .custom_connector_plugin_version import *
+from .dns_forwarder import *
+from .dns_record import *
 from .environment import *
+from .flink_artifact import *
+from .flink_compute_pool import *
+from .flink_compute_pool_config import *
+from .flink_connection import *
+from .flink_materialized_table import *
+from .flink_statement import *
+from .gateway import *
+from .get_access_point import *
+from .get_business_metadata import *
+from .get_business_metadata_binding import *
+from .get_byok_key import *
+from .get_catalog_integration import *
+from .get_certificate_authority import *
+from .get_certificate_pool import *
+from .get_cluster_link import *
+from .get_connect_artifact import *
+from .get_dns_record import *
+from .get_endpoint import *
 from .get_environment import *
+from .get_environments import *
+from .get_flink_artifact import *
+from .get_flink_compute_pool import *
+from .get_flink_compute_pool_config import *
+from .get_flink_connection import *
+from .get_flink_materialized_table import *
+from .get_flink_region import *
+from .get_gateway import *
+from .get_gateways import *
+from .get_group_mapping import *
+from .get_identity_pool import *
+from .get_identity_provider import *
+from .get_invitation import *
+from .get_ip_addresses import *
+from .get_ip_filter import *
+from .get_ip_group import *
+from .get_kafka_client_quota import *
 from .get_kafka_cluster import *
+from .get_kafka_clusters import *
 from .get_kafka_topic import *
+from .get_ksql_cluster import *
+from .get_network import *
+from .get_network_link_endpoint import *
+from .get_network_link_service import *
 from .get_organization import *
+from .get_peering import *
+from .get_private_link_access import *
+from .get_private_link_attachment import *
+from .get_private_link_attachment_connection import *
+from .get_provider_integration import *
+from .get_provider_integration_authorization import *
+from .get_provider_integration_setup import *
+from .get_role_binding import *
+from .get_rtce_topic import *
+from .get_schema import *
 from .get_schema_registry_cluster import *
+from .get_schema_registry_cluster_config import *
+from .get_schema_registry_cluster_mode import *
+from .get_schema_registry_clusters import *
+from .get_schema_registry_dek import *
+from .get_schema_registry_kek import *
+from .get_schemas import *
 from .get_service_account import *
+from .get_subject_config import *
+from .get_subject_mode import *
+from .get_tableflow_topic import *
+from .get_tag import *
+from .get_tag_binding import *
+from .get_transit_gateway_attachment import *
+from .get_user import *
+from .get_users import *
+from .group_mapping import *
+from .identity_pool import *
+from .identity_provider import *
+from .invitation import *
+from .ip_filter import *
+from .ip_group import *
 from .kafka_acl import *
+from .kafka_client_quota import *
 from .kafka_cluster import *
 from .kafka_cluster_config import *
+from .kafka_mirror_topic import *
 from .kafka_topic import *
+from .ksql_cluster import *
+from .network import *
+from .network_link_endpoint import *
+from .network_link_service import *
+from .peering import *
+from .plugin import *
+from .private_link_access import *
+from .private_link_attachment import *
+from .private_link_attachment_connection import *
 from .provider import *
+from .provider_integration import *
+from .provider_integration_authorization import *
+from .provider_integration_setup import *
 from .role_binding import *
+from .rtce_topic import *
 from .schema import *
+from .schema_exporter import *
+from .schema_registry_cluster_config import *
+from .schema_registry_cluster_mode import *
+from .schema_registry_dek import *
+from .schema_registry_kek import *
 from .service_account import *
 from .subject_config import *
+from .subject_mode import *
+from .tableflow_topic import *
+from .tag import *
+from .tag_binding import *
+from .tf_importer import *
+from .transit_gateway_attachment import *
 from ._inputs import *
 from . import outputs
 
@@ -39,10 +149,90 @@ _utilities.register(
 [
  {
   "pkg": "confluentcloud",
+  "mod": "index/accessPoint",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/accessPoint:AccessPoint": "AccessPoint"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
   "mod": "index/apiKey",
   "fqn": "bulkhead_confluentcloud",
   "classes": {
    "confluentcloud:index/apiKey:ApiKey": "ApiKey"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/businessMetadata",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/businessMetadata:BusinessMetadata": "BusinessMetadata"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/businessMetadataBinding",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/businessMetadataBinding:BusinessMetadataBinding": "BusinessMetadataBinding"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/byokKey",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/byokKey:ByokKey": "ByokKey"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/catalogEntityAttributes",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/catalogEntityAttributes:CatalogEntityAttributes": "CatalogEntityAttributes"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/catalogIntegration",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/catalogIntegration:CatalogIntegration": "CatalogIntegration"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/certificateAuthority",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/certificateAuthority:CertificateAuthority": "CertificateAuthority"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/certificatePool",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/certificatePool:CertificatePool": "CertificatePool"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/clusterLink",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/clusterLink:ClusterLink": "ClusterLink"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/connectArtifact",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/connectArtifact:ConnectArtifact": "ConnectArtifact"
   }
  },
  {
@@ -55,6 +245,38 @@ _utilities.register(
  },
  {
   "pkg": "confluentcloud",
+  "mod": "index/customConnectorPlugin",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/customConnectorPlugin:CustomConnectorPlugin": "CustomConnectorPlugin"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/customConnectorPluginVersion",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/customConnectorPluginVersion:CustomConnectorPluginVersion": "CustomConnectorPluginVersion"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/dnsForwarder",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/dnsForwarder:DnsForwarder": "DnsForwarder"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/dnsRecord",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/dnsRecord:DnsRecord": "DnsRecord"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
   "mod": "index/environment",
   "fqn": "bulkhead_confluentcloud",
   "classes": {
@@ -63,10 +285,122 @@ _utilities.register(
  },
  {
   "pkg": "confluentcloud",
+  "mod": "index/flinkArtifact",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/flinkArtifact:FlinkArtifact": "FlinkArtifact"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/flinkComputePool",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/flinkComputePool:FlinkComputePool": "FlinkComputePool"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/flinkComputePoolConfig",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/flinkComputePoolConfig:FlinkComputePoolConfig": "FlinkComputePoolConfig"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/flinkConnection",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/flinkConnection:FlinkConnection": "FlinkConnection"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/flinkMaterializedTable",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/flinkMaterializedTable:FlinkMaterializedTable": "FlinkMaterializedTable"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/flinkStatement",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/flinkStatement:FlinkStatement": "FlinkStatement"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/gateway",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/gateway:Gateway": "Gateway"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/groupMapping",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/groupMapping:GroupMapping": "GroupMapping"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/identityPool",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/identityPool:IdentityPool": "IdentityPool"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/identityProvider",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/identityProvider:IdentityProvider": "IdentityProvider"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/invitation",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/invitation:Invitation": "Invitation"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/ipFilter",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/ipFilter:IpFilter": "IpFilter"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/ipGroup",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/ipGroup:IpGroup": "IpGroup"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
   "mod": "index/kafkaAcl",
   "fqn": "bulkhead_confluentcloud",
   "classes": {
    "confluentcloud:index/kafkaAcl:KafkaAcl": "KafkaAcl"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/kafkaClientQuota",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/kafkaClientQuota:KafkaClientQuota": "KafkaClientQuota"
   }
  },
  {
@@ -87,10 +421,114 @@ _utilities.register(
  },
  {
   "pkg": "confluentcloud",
+  "mod": "index/kafkaMirrorTopic",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/kafkaMirrorTopic:KafkaMirrorTopic": "KafkaMirrorTopic"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
   "mod": "index/kafkaTopic",
   "fqn": "bulkhead_confluentcloud",
   "classes": {
    "confluentcloud:index/kafkaTopic:KafkaTopic": "KafkaTopic"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/ksqlCluster",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/ksqlCluster:KsqlCluster": "KsqlCluster"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/network",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/network:Network": "Network"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/networkLinkEndpoint",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/networkLinkEndpoint:NetworkLinkEndpoint": "NetworkLinkEndpoint"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/networkLinkService",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/networkLinkService:NetworkLinkService": "NetworkLinkService"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/peering",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/peering:Peering": "Peering"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/plugin",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/plugin:Plugin": "Plugin"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/privateLinkAccess",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/privateLinkAccess:PrivateLinkAccess": "PrivateLinkAccess"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/privateLinkAttachment",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/privateLinkAttachment:PrivateLinkAttachment": "PrivateLinkAttachment"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/privateLinkAttachmentConnection",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/privateLinkAttachmentConnection:PrivateLinkAttachmentConnection": "PrivateLinkAttachmentConnection"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/providerIntegration",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/providerIntegration:ProviderIntegration": "ProviderIntegration"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/providerIntegrationAuthorization",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/providerIntegrationAuthorization:ProviderIntegrationAuthorization": "ProviderIntegrationAuthorization"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/providerIntegrationSetup",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/providerIntegrationSetup:ProviderIntegrationSetup": "ProviderIntegrationSetup"
   }
  },
  {
@@ -103,10 +541,58 @@ _utilities.register(
  },
  {
   "pkg": "confluentcloud",
+  "mod": "index/rtceTopic",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/rtceTopic:RtceTopic": "RtceTopic"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
   "mod": "index/schema",
   "fqn": "bulkhead_confluentcloud",
   "classes": {
    "confluentcloud:index/schema:Schema": "Schema"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/schemaExporter",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/schemaExporter:SchemaExporter": "SchemaExporter"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/schemaRegistryClusterConfig",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/schemaRegistryClusterConfig:SchemaRegistryClusterConfig": "SchemaRegistryClusterConfig"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/schemaRegistryClusterMode",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/schemaRegistryClusterMode:SchemaRegistryClusterMode": "SchemaRegistryClusterMode"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/schemaRegistryDek",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/schemaRegistryDek:SchemaRegistryDek": "SchemaRegistryDek"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/schemaRegistryKek",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/schemaRegistryKek:SchemaRegistryKek": "SchemaRegistryKek"
   }
  },
  {
@@ -123,6 +609,54 @@ _utilities.register(
   "fqn": "bulkhead_confluentcloud",
   "classes": {
    "confluentcloud:index/subjectConfig:SubjectConfig": "SubjectConfig"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/subjectMode",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/subjectMode:SubjectMode": "SubjectMode"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/tableflowTopic",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/tableflowTopic:TableflowTopic": "TableflowTopic"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/tag",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/tag:Tag": "Tag"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/tagBinding",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/tagBinding:TagBinding": "TagBinding"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/tfImporter",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/tfImporter:TfImporter": "TfImporter"
+  }
+ },
+ {
+  "pkg": "confluentcloud",
+  "mod": "index/transitGatewayAttachment",
+  "fqn": "bulkhead_confluentcloud",
+  "classes": {
+   "confluentcloud:index/transitGatewayAttachment:TransitGatewayAttachment": "TransitGatewayAttachment"
   }
  }
 ]

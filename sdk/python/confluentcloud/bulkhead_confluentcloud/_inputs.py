@@ -15,24 +15,190 @@ else:
 from . import _utilities
 
 __all__ = [
+    'AccessPointAwsEgressPrivateLinkEndpointArgs',
+    'AccessPointAwsEgressPrivateLinkEndpointArgsDict',
+    'AccessPointAwsIngressPrivateLinkEndpointArgs',
+    'AccessPointAwsIngressPrivateLinkEndpointArgsDict',
+    'AccessPointAwsPrivateNetworkInterfaceArgs',
+    'AccessPointAwsPrivateNetworkInterfaceArgsDict',
+    'AccessPointAzureEgressPrivateLinkEndpointArgs',
+    'AccessPointAzureEgressPrivateLinkEndpointArgsDict',
+    'AccessPointAzureIngressPrivateLinkEndpointArgs',
+    'AccessPointAzureIngressPrivateLinkEndpointArgsDict',
+    'AccessPointEnvironmentArgs',
+    'AccessPointEnvironmentArgsDict',
+    'AccessPointGatewayArgs',
+    'AccessPointGatewayArgsDict',
+    'AccessPointGcpEgressPrivateServiceConnectEndpointArgs',
+    'AccessPointGcpEgressPrivateServiceConnectEndpointArgsDict',
+    'AccessPointGcpIngressPrivateServiceConnectEndpointArgs',
+    'AccessPointGcpIngressPrivateServiceConnectEndpointArgsDict',
     'ApiKeyManagedResourceArgs',
     'ApiKeyManagedResourceArgsDict',
     'ApiKeyManagedResourceEnvironmentArgs',
     'ApiKeyManagedResourceEnvironmentArgsDict',
     'ApiKeyOwnerArgs',
     'ApiKeyOwnerArgsDict',
+    'BusinessMetadataAttributeDefinitionArgs',
+    'BusinessMetadataAttributeDefinitionArgsDict',
+    'BusinessMetadataBindingCredentialsArgs',
+    'BusinessMetadataBindingCredentialsArgsDict',
+    'BusinessMetadataBindingSchemaRegistryClusterArgs',
+    'BusinessMetadataBindingSchemaRegistryClusterArgsDict',
+    'BusinessMetadataCredentialsArgs',
+    'BusinessMetadataCredentialsArgsDict',
+    'BusinessMetadataSchemaRegistryClusterArgs',
+    'BusinessMetadataSchemaRegistryClusterArgsDict',
+    'ByokKeyAwsArgs',
+    'ByokKeyAwsArgsDict',
+    'ByokKeyAzureArgs',
+    'ByokKeyAzureArgsDict',
+    'ByokKeyGcpArgs',
+    'ByokKeyGcpArgsDict',
+    'CatalogEntityAttributesCredentialsArgs',
+    'CatalogEntityAttributesCredentialsArgsDict',
+    'CatalogEntityAttributesSchemaRegistryClusterArgs',
+    'CatalogEntityAttributesSchemaRegistryClusterArgsDict',
+    'CatalogIntegrationAwsGlueArgs',
+    'CatalogIntegrationAwsGlueArgsDict',
+    'CatalogIntegrationCredentialsArgs',
+    'CatalogIntegrationCredentialsArgsDict',
+    'CatalogIntegrationEnvironmentArgs',
+    'CatalogIntegrationEnvironmentArgsDict',
+    'CatalogIntegrationKafkaClusterArgs',
+    'CatalogIntegrationKafkaClusterArgsDict',
+    'CatalogIntegrationSnowflakeArgs',
+    'CatalogIntegrationSnowflakeArgsDict',
+    'CatalogIntegrationUnityArgs',
+    'CatalogIntegrationUnityArgsDict',
+    'CertificatePoolCertificateAuthorityArgs',
+    'CertificatePoolCertificateAuthorityArgsDict',
+    'ClusterLinkDestinationKafkaClusterArgs',
+    'ClusterLinkDestinationKafkaClusterArgsDict',
+    'ClusterLinkDestinationKafkaClusterCredentialsArgs',
+    'ClusterLinkDestinationKafkaClusterCredentialsArgsDict',
+    'ClusterLinkLocalKafkaClusterArgs',
+    'ClusterLinkLocalKafkaClusterArgsDict',
+    'ClusterLinkLocalKafkaClusterCredentialsArgs',
+    'ClusterLinkLocalKafkaClusterCredentialsArgsDict',
+    'ClusterLinkRemoteKafkaClusterArgs',
+    'ClusterLinkRemoteKafkaClusterArgsDict',
+    'ClusterLinkRemoteKafkaClusterCredentialsArgs',
+    'ClusterLinkRemoteKafkaClusterCredentialsArgsDict',
+    'ClusterLinkSourceKafkaClusterArgs',
+    'ClusterLinkSourceKafkaClusterArgsDict',
+    'ClusterLinkSourceKafkaClusterCredentialsArgs',
+    'ClusterLinkSourceKafkaClusterCredentialsArgsDict',
+    'ConnectArtifactEnvironmentArgs',
+    'ConnectArtifactEnvironmentArgsDict',
     'ConnectorEnvironmentArgs',
     'ConnectorEnvironmentArgsDict',
     'ConnectorKafkaClusterArgs',
     'ConnectorKafkaClusterArgsDict',
     'ConnectorOffsetArgs',
     'ConnectorOffsetArgsDict',
+    'CustomConnectorPluginVersionConnectorClassArgs',
+    'CustomConnectorPluginVersionConnectorClassArgsDict',
+    'CustomConnectorPluginVersionEnvironmentArgs',
+    'CustomConnectorPluginVersionEnvironmentArgsDict',
+    'DnsForwarderEnvironmentArgs',
+    'DnsForwarderEnvironmentArgsDict',
+    'DnsForwarderForwardViaGcpDnsZonesArgs',
+    'DnsForwarderForwardViaGcpDnsZonesArgsDict',
+    'DnsForwarderForwardViaIpArgs',
+    'DnsForwarderForwardViaIpArgsDict',
+    'DnsForwarderGatewayArgs',
+    'DnsForwarderGatewayArgsDict',
+    'DnsRecordEnvironmentArgs',
+    'DnsRecordEnvironmentArgsDict',
+    'DnsRecordGatewayArgs',
+    'DnsRecordGatewayArgsDict',
+    'DnsRecordPrivateLinkAccessPointArgs',
+    'DnsRecordPrivateLinkAccessPointArgsDict',
     'EnvironmentStreamGovernanceArgs',
     'EnvironmentStreamGovernanceArgsDict',
+    'FlinkArtifactEnvironmentArgs',
+    'FlinkArtifactEnvironmentArgsDict',
+    'FlinkArtifactVersionArgs',
+    'FlinkArtifactVersionArgsDict',
+    'FlinkComputePoolEnvironmentArgs',
+    'FlinkComputePoolEnvironmentArgsDict',
+    'FlinkConnectionComputePoolArgs',
+    'FlinkConnectionComputePoolArgsDict',
+    'FlinkConnectionCredentialsArgs',
+    'FlinkConnectionCredentialsArgsDict',
+    'FlinkConnectionEnvironmentArgs',
+    'FlinkConnectionEnvironmentArgsDict',
+    'FlinkConnectionOrganizationArgs',
+    'FlinkConnectionOrganizationArgsDict',
+    'FlinkConnectionPrincipalArgs',
+    'FlinkConnectionPrincipalArgsDict',
+    'FlinkMaterializedTableColumnArgs',
+    'FlinkMaterializedTableColumnArgsDict',
+    'FlinkMaterializedTableColumnColumnsComputedArgs',
+    'FlinkMaterializedTableColumnColumnsComputedArgsDict',
+    'FlinkMaterializedTableColumnColumnsMetadataArgs',
+    'FlinkMaterializedTableColumnColumnsMetadataArgsDict',
+    'FlinkMaterializedTableColumnColumnsPhysicalArgs',
+    'FlinkMaterializedTableColumnColumnsPhysicalArgsDict',
+    'FlinkMaterializedTableComputePoolArgs',
+    'FlinkMaterializedTableComputePoolArgsDict',
+    'FlinkMaterializedTableConstraintArgs',
+    'FlinkMaterializedTableConstraintArgsDict',
+    'FlinkMaterializedTableCredentialsArgs',
+    'FlinkMaterializedTableCredentialsArgsDict',
+    'FlinkMaterializedTableDistributionArgs',
+    'FlinkMaterializedTableDistributionArgsDict',
+    'FlinkMaterializedTableEnvironmentArgs',
+    'FlinkMaterializedTableEnvironmentArgsDict',
+    'FlinkMaterializedTableKafkaClusterArgs',
+    'FlinkMaterializedTableKafkaClusterArgsDict',
+    'FlinkMaterializedTableOrganizationArgs',
+    'FlinkMaterializedTableOrganizationArgsDict',
+    'FlinkMaterializedTablePrincipalArgs',
+    'FlinkMaterializedTablePrincipalArgsDict',
+    'FlinkMaterializedTableWatermarkArgs',
+    'FlinkMaterializedTableWatermarkArgsDict',
+    'FlinkStatementComputePoolArgs',
+    'FlinkStatementComputePoolArgsDict',
+    'FlinkStatementCredentialsArgs',
+    'FlinkStatementCredentialsArgsDict',
+    'FlinkStatementEnvironmentArgs',
+    'FlinkStatementEnvironmentArgsDict',
+    'FlinkStatementOrganizationArgs',
+    'FlinkStatementOrganizationArgsDict',
+    'FlinkStatementPrincipalArgs',
+    'FlinkStatementPrincipalArgsDict',
+    'GatewayAwsEgressPrivateLinkGatewayArgs',
+    'GatewayAwsEgressPrivateLinkGatewayArgsDict',
+    'GatewayAwsIngressPrivateLinkGatewayArgs',
+    'GatewayAwsIngressPrivateLinkGatewayArgsDict',
+    'GatewayAwsPrivateNetworkInterfaceGatewayArgs',
+    'GatewayAwsPrivateNetworkInterfaceGatewayArgsDict',
+    'GatewayAzureEgressPrivateLinkGatewayArgs',
+    'GatewayAzureEgressPrivateLinkGatewayArgsDict',
+    'GatewayAzureIngressPrivateLinkGatewayArgs',
+    'GatewayAzureIngressPrivateLinkGatewayArgsDict',
+    'GatewayEnvironmentArgs',
+    'GatewayEnvironmentArgsDict',
+    'GatewayGcpIngressPrivateServiceConnectGatewayArgs',
+    'GatewayGcpIngressPrivateServiceConnectGatewayArgsDict',
+    'IdentityPoolIdentityProviderArgs',
+    'IdentityPoolIdentityProviderArgsDict',
+    'InvitationCreatorArgs',
+    'InvitationCreatorArgsDict',
+    'InvitationUserArgs',
+    'InvitationUserArgsDict',
     'KafkaAclCredentialsArgs',
     'KafkaAclCredentialsArgsDict',
     'KafkaAclKafkaClusterArgs',
     'KafkaAclKafkaClusterArgsDict',
+    'KafkaClientQuotaEnvironmentArgs',
+    'KafkaClientQuotaEnvironmentArgsDict',
+    'KafkaClientQuotaKafkaClusterArgs',
+    'KafkaClientQuotaKafkaClusterArgsDict',
+    'KafkaClientQuotaThroughputArgs',
+    'KafkaClientQuotaThroughputArgsDict',
     'KafkaClusterBasicArgs',
     'KafkaClusterBasicArgsDict',
     'KafkaClusterByokKeyArgs',
@@ -55,18 +221,138 @@ __all__ = [
     'KafkaClusterNetworkArgsDict',
     'KafkaClusterStandardArgs',
     'KafkaClusterStandardArgsDict',
+    'KafkaMirrorTopicClusterLinkArgs',
+    'KafkaMirrorTopicClusterLinkArgsDict',
+    'KafkaMirrorTopicKafkaClusterArgs',
+    'KafkaMirrorTopicKafkaClusterArgsDict',
+    'KafkaMirrorTopicKafkaClusterCredentialsArgs',
+    'KafkaMirrorTopicKafkaClusterCredentialsArgsDict',
+    'KafkaMirrorTopicSourceKafkaTopicArgs',
+    'KafkaMirrorTopicSourceKafkaTopicArgsDict',
     'KafkaTopicCredentialsArgs',
     'KafkaTopicCredentialsArgsDict',
     'KafkaTopicKafkaClusterArgs',
     'KafkaTopicKafkaClusterArgsDict',
+    'KsqlClusterCredentialIdentityArgs',
+    'KsqlClusterCredentialIdentityArgsDict',
+    'KsqlClusterEnvironmentArgs',
+    'KsqlClusterEnvironmentArgsDict',
+    'KsqlClusterKafkaClusterArgs',
+    'KsqlClusterKafkaClusterArgsDict',
+    'NetworkAwArgs',
+    'NetworkAwArgsDict',
+    'NetworkAzureArgs',
+    'NetworkAzureArgsDict',
+    'NetworkDnsConfigArgs',
+    'NetworkDnsConfigArgsDict',
+    'NetworkEnvironmentArgs',
+    'NetworkEnvironmentArgsDict',
+    'NetworkGatewayArgs',
+    'NetworkGatewayArgsDict',
+    'NetworkGcpArgs',
+    'NetworkGcpArgsDict',
+    'NetworkLinkEndpointEnvironmentArgs',
+    'NetworkLinkEndpointEnvironmentArgsDict',
+    'NetworkLinkEndpointNetworkArgs',
+    'NetworkLinkEndpointNetworkArgsDict',
+    'NetworkLinkEndpointNetworkLinkServiceArgs',
+    'NetworkLinkEndpointNetworkLinkServiceArgsDict',
+    'NetworkLinkServiceAcceptArgs',
+    'NetworkLinkServiceAcceptArgsDict',
+    'NetworkLinkServiceEnvironmentArgs',
+    'NetworkLinkServiceEnvironmentArgsDict',
+    'NetworkLinkServiceNetworkArgs',
+    'NetworkLinkServiceNetworkArgsDict',
+    'NetworkZoneInfoArgs',
+    'NetworkZoneInfoArgsDict',
+    'PeeringAwsArgs',
+    'PeeringAwsArgsDict',
+    'PeeringAzureArgs',
+    'PeeringAzureArgsDict',
+    'PeeringEnvironmentArgs',
+    'PeeringEnvironmentArgsDict',
+    'PeeringGcpArgs',
+    'PeeringGcpArgsDict',
+    'PeeringNetworkArgs',
+    'PeeringNetworkArgsDict',
+    'PluginEnvironmentArgs',
+    'PluginEnvironmentArgsDict',
+    'PrivateLinkAccessAwsArgs',
+    'PrivateLinkAccessAwsArgsDict',
+    'PrivateLinkAccessAzureArgs',
+    'PrivateLinkAccessAzureArgsDict',
+    'PrivateLinkAccessEnvironmentArgs',
+    'PrivateLinkAccessEnvironmentArgsDict',
+    'PrivateLinkAccessGcpArgs',
+    'PrivateLinkAccessGcpArgsDict',
+    'PrivateLinkAccessNetworkArgs',
+    'PrivateLinkAccessNetworkArgsDict',
+    'PrivateLinkAttachmentAwArgs',
+    'PrivateLinkAttachmentAwArgsDict',
+    'PrivateLinkAttachmentAzureArgs',
+    'PrivateLinkAttachmentAzureArgsDict',
+    'PrivateLinkAttachmentConnectionAwsArgs',
+    'PrivateLinkAttachmentConnectionAwsArgsDict',
+    'PrivateLinkAttachmentConnectionAzureArgs',
+    'PrivateLinkAttachmentConnectionAzureArgsDict',
+    'PrivateLinkAttachmentConnectionEnvironmentArgs',
+    'PrivateLinkAttachmentConnectionEnvironmentArgsDict',
+    'PrivateLinkAttachmentConnectionGcpArgs',
+    'PrivateLinkAttachmentConnectionGcpArgsDict',
+    'PrivateLinkAttachmentConnectionPrivateLinkAttachmentArgs',
+    'PrivateLinkAttachmentConnectionPrivateLinkAttachmentArgsDict',
+    'PrivateLinkAttachmentEnvironmentArgs',
+    'PrivateLinkAttachmentEnvironmentArgsDict',
+    'PrivateLinkAttachmentGcpArgs',
+    'PrivateLinkAttachmentGcpArgsDict',
+    'ProviderIntegrationAuthorizationAzureArgs',
+    'ProviderIntegrationAuthorizationAzureArgsDict',
+    'ProviderIntegrationAuthorizationEnvironmentArgs',
+    'ProviderIntegrationAuthorizationEnvironmentArgsDict',
+    'ProviderIntegrationAuthorizationGcpArgs',
+    'ProviderIntegrationAuthorizationGcpArgsDict',
+    'ProviderIntegrationAwsArgs',
+    'ProviderIntegrationAwsArgsDict',
+    'ProviderIntegrationEnvironmentArgs',
+    'ProviderIntegrationEnvironmentArgsDict',
+    'ProviderIntegrationSetupEnvironmentArgs',
+    'ProviderIntegrationSetupEnvironmentArgsDict',
     'ProviderOauthArgs',
     'ProviderOauthArgsDict',
+    'RtceTopicEnvironmentArgs',
+    'RtceTopicEnvironmentArgsDict',
+    'RtceTopicKafkaClusterArgs',
+    'RtceTopicKafkaClusterArgsDict',
     'SchemaCredentialsArgs',
     'SchemaCredentialsArgsDict',
+    'SchemaExporterCredentialsArgs',
+    'SchemaExporterCredentialsArgsDict',
+    'SchemaExporterDestinationSchemaRegistryClusterArgs',
+    'SchemaExporterDestinationSchemaRegistryClusterArgsDict',
+    'SchemaExporterDestinationSchemaRegistryClusterCredentialsArgs',
+    'SchemaExporterDestinationSchemaRegistryClusterCredentialsArgsDict',
+    'SchemaExporterSchemaRegistryClusterArgs',
+    'SchemaExporterSchemaRegistryClusterArgsDict',
     'SchemaMetadataArgs',
     'SchemaMetadataArgsDict',
     'SchemaMetadataTagArgs',
     'SchemaMetadataTagArgsDict',
+    'SchemaRegistryClusterConfigCredentialsArgs',
+    'SchemaRegistryClusterConfigCredentialsArgsDict',
+    'SchemaRegistryClusterConfigSchemaRegistryClusterArgs',
+    'SchemaRegistryClusterConfigSchemaRegistryClusterArgsDict',
+    'SchemaRegistryClusterModeCredentialsArgs',
+    'SchemaRegistryClusterModeCredentialsArgsDict',
+    'SchemaRegistryClusterModeSchemaRegistryClusterArgs',
+    'SchemaRegistryClusterModeSchemaRegistryClusterArgsDict',
+    'SchemaRegistryDekCredentialsArgs',
+    'SchemaRegistryDekCredentialsArgsDict',
+    'SchemaRegistryDekSchemaRegistryClusterArgs',
+    'SchemaRegistryDekSchemaRegistryClusterArgsDict',
+    'SchemaRegistryKekCredentialsArgs',
+    'SchemaRegistryKekCredentialsArgsDict',
+    'SchemaRegistryKekSchemaRegistryClusterArgs',
+    'SchemaRegistryKekSchemaRegistryClusterArgsDict',
     'SchemaRulesetArgs',
     'SchemaRulesetArgsDict',
     'SchemaRulesetDomainRuleArgs',
@@ -83,8 +369,106 @@ __all__ = [
     'SubjectConfigCredentialsArgsDict',
     'SubjectConfigSchemaRegistryClusterArgs',
     'SubjectConfigSchemaRegistryClusterArgsDict',
+    'SubjectModeCredentialsArgs',
+    'SubjectModeCredentialsArgsDict',
+    'SubjectModeSchemaRegistryClusterArgs',
+    'SubjectModeSchemaRegistryClusterArgsDict',
+    'TableflowTopicAzureDataLakeStorageGen2Args',
+    'TableflowTopicAzureDataLakeStorageGen2ArgsDict',
+    'TableflowTopicByobAwsArgs',
+    'TableflowTopicByobAwsArgsDict',
+    'TableflowTopicCredentialsArgs',
+    'TableflowTopicCredentialsArgsDict',
+    'TableflowTopicEnvironmentArgs',
+    'TableflowTopicEnvironmentArgsDict',
+    'TableflowTopicErrorHandlingArgs',
+    'TableflowTopicErrorHandlingArgsDict',
+    'TableflowTopicKafkaClusterArgs',
+    'TableflowTopicKafkaClusterArgsDict',
+    'TableflowTopicManagedStorageArgs',
+    'TableflowTopicManagedStorageArgsDict',
+    'TagBindingCredentialsArgs',
+    'TagBindingCredentialsArgsDict',
+    'TagBindingSchemaRegistryClusterArgs',
+    'TagBindingSchemaRegistryClusterArgsDict',
+    'TagCredentialsArgs',
+    'TagCredentialsArgsDict',
+    'TagSchemaRegistryClusterArgs',
+    'TagSchemaRegistryClusterArgsDict',
+    'TransitGatewayAttachmentAwsArgs',
+    'TransitGatewayAttachmentAwsArgsDict',
+    'TransitGatewayAttachmentEnvironmentArgs',
+    'TransitGatewayAttachmentEnvironmentArgsDict',
+    'TransitGatewayAttachmentNetworkArgs',
+    'TransitGatewayAttachmentNetworkArgsDict',
+    'GetAccessPointEnvironmentArgs',
+    'GetAccessPointEnvironmentArgsDict',
+    'GetAccessPointGcpEgressPrivateServiceConnectEndpointArgs',
+    'GetAccessPointGcpEgressPrivateServiceConnectEndpointArgsDict',
+    'GetBusinessMetadataBindingCredentialsArgs',
+    'GetBusinessMetadataBindingCredentialsArgsDict',
+    'GetBusinessMetadataBindingSchemaRegistryClusterArgs',
+    'GetBusinessMetadataBindingSchemaRegistryClusterArgsDict',
+    'GetBusinessMetadataCredentialsArgs',
+    'GetBusinessMetadataCredentialsArgsDict',
+    'GetBusinessMetadataSchemaRegistryClusterArgs',
+    'GetBusinessMetadataSchemaRegistryClusterArgsDict',
+    'GetCatalogIntegrationCredentialsArgs',
+    'GetCatalogIntegrationCredentialsArgsDict',
+    'GetCatalogIntegrationEnvironmentArgs',
+    'GetCatalogIntegrationEnvironmentArgsDict',
+    'GetCatalogIntegrationKafkaClusterArgs',
+    'GetCatalogIntegrationKafkaClusterArgsDict',
+    'GetCertificatePoolCertificateAuthorityArgs',
+    'GetCertificatePoolCertificateAuthorityArgsDict',
+    'GetClusterLinkCredentialsArgs',
+    'GetClusterLinkCredentialsArgsDict',
+    'GetClusterLinkKafkaClusterArgs',
+    'GetClusterLinkKafkaClusterArgsDict',
+    'GetConnectArtifactEnvironmentArgs',
+    'GetConnectArtifactEnvironmentArgsDict',
+    'GetDnsRecordEnvironmentArgs',
+    'GetDnsRecordEnvironmentArgsDict',
+    'GetEndpointFilterArgs',
+    'GetEndpointFilterArgsDict',
+    'GetEndpointFilterEnvironmentArgs',
+    'GetEndpointFilterEnvironmentArgsDict',
     'GetEnvironmentStreamGovernanceArgs',
     'GetEnvironmentStreamGovernanceArgsDict',
+    'GetFlinkArtifactEnvironmentArgs',
+    'GetFlinkArtifactEnvironmentArgsDict',
+    'GetFlinkComputePoolEnvironmentArgs',
+    'GetFlinkComputePoolEnvironmentArgsDict',
+    'GetFlinkConnectionComputePoolArgs',
+    'GetFlinkConnectionComputePoolArgsDict',
+    'GetFlinkConnectionCredentialsArgs',
+    'GetFlinkConnectionCredentialsArgsDict',
+    'GetFlinkConnectionEnvironmentArgs',
+    'GetFlinkConnectionEnvironmentArgsDict',
+    'GetFlinkConnectionOrganizationArgs',
+    'GetFlinkConnectionOrganizationArgsDict',
+    'GetFlinkConnectionPrincipalArgs',
+    'GetFlinkConnectionPrincipalArgsDict',
+    'GetFlinkMaterializedTableComputePoolArgs',
+    'GetFlinkMaterializedTableComputePoolArgsDict',
+    'GetFlinkMaterializedTableCredentialsArgs',
+    'GetFlinkMaterializedTableCredentialsArgsDict',
+    'GetFlinkMaterializedTableEnvironmentArgs',
+    'GetFlinkMaterializedTableEnvironmentArgsDict',
+    'GetFlinkMaterializedTableOrganizationArgs',
+    'GetFlinkMaterializedTableOrganizationArgsDict',
+    'GetFlinkMaterializedTablePrincipalArgs',
+    'GetFlinkMaterializedTablePrincipalArgsDict',
+    'GetGatewayEnvironmentArgs',
+    'GetGatewayEnvironmentArgsDict',
+    'GetGatewaysEnvironmentArgs',
+    'GetGatewaysEnvironmentArgsDict',
+    'GetGatewaysFilterArgs',
+    'GetGatewaysFilterArgsDict',
+    'GetIdentityPoolIdentityProviderArgs',
+    'GetIdentityPoolIdentityProviderArgsDict',
+    'GetIpAddressesFilterArgs',
+    'GetIpAddressesFilterArgsDict',
     'GetKafkaClusterBasicArgs',
     'GetKafkaClusterBasicArgsDict',
     'GetKafkaClusterDedicatedArgs',
@@ -97,13 +481,552 @@ __all__ = [
     'GetKafkaClusterFreightArgsDict',
     'GetKafkaClusterStandardArgs',
     'GetKafkaClusterStandardArgsDict',
+    'GetKafkaClustersEnvironmentArgs',
+    'GetKafkaClustersEnvironmentArgsDict',
     'GetKafkaTopicCredentialsArgs',
     'GetKafkaTopicCredentialsArgsDict',
     'GetKafkaTopicKafkaClusterArgs',
     'GetKafkaTopicKafkaClusterArgsDict',
+    'GetKsqlClusterEnvironmentArgs',
+    'GetKsqlClusterEnvironmentArgsDict',
+    'GetNetworkAwArgs',
+    'GetNetworkAwArgsDict',
+    'GetNetworkAzureArgs',
+    'GetNetworkAzureArgsDict',
+    'GetNetworkDnsConfigArgs',
+    'GetNetworkDnsConfigArgsDict',
+    'GetNetworkEnvironmentArgs',
+    'GetNetworkEnvironmentArgsDict',
+    'GetNetworkGcpArgs',
+    'GetNetworkGcpArgsDict',
+    'GetNetworkLinkEndpointEnvironmentArgs',
+    'GetNetworkLinkEndpointEnvironmentArgsDict',
+    'GetNetworkLinkServiceEnvironmentArgs',
+    'GetNetworkLinkServiceEnvironmentArgsDict',
+    'GetPeeringEnvironmentArgs',
+    'GetPeeringEnvironmentArgsDict',
+    'GetPrivateLinkAccessEnvironmentArgs',
+    'GetPrivateLinkAccessEnvironmentArgsDict',
+    'GetPrivateLinkAttachmentConnectionEnvironmentArgs',
+    'GetPrivateLinkAttachmentConnectionEnvironmentArgsDict',
+    'GetPrivateLinkAttachmentEnvironmentArgs',
+    'GetPrivateLinkAttachmentEnvironmentArgsDict',
+    'GetProviderIntegrationAuthorizationEnvironmentArgs',
+    'GetProviderIntegrationAuthorizationEnvironmentArgsDict',
+    'GetProviderIntegrationEnvironmentArgs',
+    'GetProviderIntegrationEnvironmentArgsDict',
+    'GetProviderIntegrationSetupEnvironmentArgs',
+    'GetProviderIntegrationSetupEnvironmentArgsDict',
+    'GetRtceTopicEnvironmentArgs',
+    'GetRtceTopicEnvironmentArgsDict',
+    'GetRtceTopicKafkaClusterArgs',
+    'GetRtceTopicKafkaClusterArgsDict',
+    'GetSchemaCredentialsArgs',
+    'GetSchemaCredentialsArgsDict',
+    'GetSchemaMetadataArgs',
+    'GetSchemaMetadataArgsDict',
+    'GetSchemaMetadataTagArgs',
+    'GetSchemaMetadataTagArgsDict',
+    'GetSchemaRegistryClusterConfigCredentialsArgs',
+    'GetSchemaRegistryClusterConfigCredentialsArgsDict',
+    'GetSchemaRegistryClusterConfigSchemaRegistryClusterArgs',
+    'GetSchemaRegistryClusterConfigSchemaRegistryClusterArgsDict',
     'GetSchemaRegistryClusterEnvironmentArgs',
     'GetSchemaRegistryClusterEnvironmentArgsDict',
+    'GetSchemaRegistryClusterModeCredentialsArgs',
+    'GetSchemaRegistryClusterModeCredentialsArgsDict',
+    'GetSchemaRegistryClusterModeSchemaRegistryClusterArgs',
+    'GetSchemaRegistryClusterModeSchemaRegistryClusterArgsDict',
+    'GetSchemaRegistryClustersEnvironmentArgs',
+    'GetSchemaRegistryClustersEnvironmentArgsDict',
+    'GetSchemaRegistryDekCredentialsArgs',
+    'GetSchemaRegistryDekCredentialsArgsDict',
+    'GetSchemaRegistryDekSchemaRegistryClusterArgs',
+    'GetSchemaRegistryDekSchemaRegistryClusterArgsDict',
+    'GetSchemaRegistryKekCredentialsArgs',
+    'GetSchemaRegistryKekCredentialsArgsDict',
+    'GetSchemaRegistryKekSchemaRegistryClusterArgs',
+    'GetSchemaRegistryKekSchemaRegistryClusterArgsDict',
+    'GetSchemaRulesetArgs',
+    'GetSchemaRulesetArgsDict',
+    'GetSchemaRulesetDomainRuleArgs',
+    'GetSchemaRulesetDomainRuleArgsDict',
+    'GetSchemaRulesetEncodingRuleArgs',
+    'GetSchemaRulesetEncodingRuleArgsDict',
+    'GetSchemaRulesetMigrationRuleArgs',
+    'GetSchemaRulesetMigrationRuleArgsDict',
+    'GetSchemaSchemaRegistryClusterArgs',
+    'GetSchemaSchemaRegistryClusterArgsDict',
+    'GetSchemasCredentialsArgs',
+    'GetSchemasCredentialsArgsDict',
+    'GetSchemasFilterArgs',
+    'GetSchemasFilterArgsDict',
+    'GetSchemasSchemaRegistryClusterArgs',
+    'GetSchemasSchemaRegistryClusterArgsDict',
+    'GetSubjectConfigCredentialsArgs',
+    'GetSubjectConfigCredentialsArgsDict',
+    'GetSubjectConfigSchemaRegistryClusterArgs',
+    'GetSubjectConfigSchemaRegistryClusterArgsDict',
+    'GetSubjectModeCredentialsArgs',
+    'GetSubjectModeCredentialsArgsDict',
+    'GetSubjectModeSchemaRegistryClusterArgs',
+    'GetSubjectModeSchemaRegistryClusterArgsDict',
+    'GetTableflowTopicCredentialsArgs',
+    'GetTableflowTopicCredentialsArgsDict',
+    'GetTableflowTopicEnvironmentArgs',
+    'GetTableflowTopicEnvironmentArgsDict',
+    'GetTableflowTopicKafkaClusterArgs',
+    'GetTableflowTopicKafkaClusterArgsDict',
+    'GetTagBindingCredentialsArgs',
+    'GetTagBindingCredentialsArgsDict',
+    'GetTagBindingSchemaRegistryClusterArgs',
+    'GetTagBindingSchemaRegistryClusterArgsDict',
+    'GetTagCredentialsArgs',
+    'GetTagCredentialsArgsDict',
+    'GetTagSchemaRegistryClusterArgs',
+    'GetTagSchemaRegistryClusterArgsDict',
+    'GetTransitGatewayAttachmentEnvironmentArgs',
+    'GetTransitGatewayAttachmentEnvironmentArgsDict',
 ]
+
+class AccessPointAwsEgressPrivateLinkEndpointArgsDict(TypedDict):
+    vpc_endpoint_service_name: pulumi.Input[_builtins.str]
+    enable_high_availability: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    vpc_endpoint_dns_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    vpc_endpoint_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class AccessPointAwsEgressPrivateLinkEndpointArgs:
+    def __init__(__self__, *,
+                 vpc_endpoint_service_name: pulumi.Input[_builtins.str],
+                 enable_high_availability: pulumi.Input[Optional[_builtins.bool]] = None,
+                 vpc_endpoint_dns_name: pulumi.Input[Optional[_builtins.str]] = None,
+                 vpc_endpoint_id: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+        if enable_high_availability is not None:
+            pulumi.set(__self__, "enable_high_availability", enable_high_availability)
+        if vpc_endpoint_dns_name is not None:
+            pulumi.set(__self__, "vpc_endpoint_dns_name", vpc_endpoint_dns_name)
+        if vpc_endpoint_id is not None:
+            pulumi.set(__self__, "vpc_endpoint_id", vpc_endpoint_id)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+    @vpc_endpoint_service_name.setter
+    def vpc_endpoint_service_name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "vpc_endpoint_service_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="enableHighAvailability")
+    def enable_high_availability(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        return pulumi.get(self, "enable_high_availability")
+
+    @enable_high_availability.setter
+    def enable_high_availability(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "enable_high_availability", value)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointDnsName")
+    def vpc_endpoint_dns_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "vpc_endpoint_dns_name")
+
+    @vpc_endpoint_dns_name.setter
+    def vpc_endpoint_dns_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "vpc_endpoint_dns_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointId")
+    def vpc_endpoint_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "vpc_endpoint_id")
+
+    @vpc_endpoint_id.setter
+    def vpc_endpoint_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "vpc_endpoint_id", value)
+
+
+class AccessPointAwsIngressPrivateLinkEndpointArgsDict(TypedDict):
+    vpc_endpoint_id: pulumi.Input[_builtins.str]
+    dns_domain: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    vpc_endpoint_service_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class AccessPointAwsIngressPrivateLinkEndpointArgs:
+    def __init__(__self__, *,
+                 vpc_endpoint_id: pulumi.Input[_builtins.str],
+                 dns_domain: pulumi.Input[Optional[_builtins.str]] = None,
+                 vpc_endpoint_service_name: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "vpc_endpoint_id", vpc_endpoint_id)
+        if dns_domain is not None:
+            pulumi.set(__self__, "dns_domain", dns_domain)
+        if vpc_endpoint_service_name is not None:
+            pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointId")
+    def vpc_endpoint_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "vpc_endpoint_id")
+
+    @vpc_endpoint_id.setter
+    def vpc_endpoint_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "vpc_endpoint_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="dnsDomain")
+    def dns_domain(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "dns_domain")
+
+    @dns_domain.setter
+    def dns_domain(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "dns_domain", value)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+    @vpc_endpoint_service_name.setter
+    def vpc_endpoint_service_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "vpc_endpoint_service_name", value)
+
+
+class AccessPointAwsPrivateNetworkInterfaceArgsDict(TypedDict):
+    account: pulumi.Input[_builtins.str]
+    network_interfaces: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]
+    routes: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+
+@pulumi.input_type
+class AccessPointAwsPrivateNetworkInterfaceArgs:
+    def __init__(__self__, *,
+                 account: pulumi.Input[_builtins.str],
+                 network_interfaces: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]],
+                 routes: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        pulumi.set(__self__, "account", account)
+        pulumi.set(__self__, "network_interfaces", network_interfaces)
+        if routes is not None:
+            pulumi.set(__self__, "routes", routes)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "account")
+
+    @account.setter
+    def account(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "account", value)
+
+    @_builtins.property
+    @pulumi.getter(name="networkInterfaces")
+    def network_interfaces(self) -> pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]:
+        return pulumi.get(self, "network_interfaces")
+
+    @network_interfaces.setter
+    def network_interfaces(self, value: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]):
+        pulumi.set(self, "network_interfaces", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def routes(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "routes")
+
+    @routes.setter
+    def routes(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "routes", value)
+
+
+class AccessPointAzureEgressPrivateLinkEndpointArgsDict(TypedDict):
+    private_link_service_resource_id: pulumi.Input[_builtins.str]
+    private_endpoint_custom_dns_config_domains: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    private_endpoint_domain: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    private_endpoint_ip_address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    private_endpoint_resource_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    private_link_subresource_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class AccessPointAzureEgressPrivateLinkEndpointArgs:
+    def __init__(__self__, *,
+                 private_link_service_resource_id: pulumi.Input[_builtins.str],
+                 private_endpoint_custom_dns_config_domains: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 private_endpoint_domain: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_endpoint_ip_address: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_endpoint_resource_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_link_subresource_name: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+        if private_endpoint_custom_dns_config_domains is not None:
+            pulumi.set(__self__, "private_endpoint_custom_dns_config_domains", private_endpoint_custom_dns_config_domains)
+        if private_endpoint_domain is not None:
+            pulumi.set(__self__, "private_endpoint_domain", private_endpoint_domain)
+        if private_endpoint_ip_address is not None:
+            pulumi.set(__self__, "private_endpoint_ip_address", private_endpoint_ip_address)
+        if private_endpoint_resource_id is not None:
+            pulumi.set(__self__, "private_endpoint_resource_id", private_endpoint_resource_id)
+        if private_link_subresource_name is not None:
+            pulumi.set(__self__, "private_link_subresource_name", private_link_subresource_name)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+    @private_link_service_resource_id.setter
+    def private_link_service_resource_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "private_link_service_resource_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointCustomDnsConfigDomains")
+    def private_endpoint_custom_dns_config_domains(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "private_endpoint_custom_dns_config_domains")
+
+    @private_endpoint_custom_dns_config_domains.setter
+    def private_endpoint_custom_dns_config_domains(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "private_endpoint_custom_dns_config_domains", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointDomain")
+    def private_endpoint_domain(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_endpoint_domain")
+
+    @private_endpoint_domain.setter
+    def private_endpoint_domain(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_endpoint_domain", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointIpAddress")
+    def private_endpoint_ip_address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_endpoint_ip_address")
+
+    @private_endpoint_ip_address.setter
+    def private_endpoint_ip_address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_endpoint_ip_address", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointResourceId")
+    def private_endpoint_resource_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_endpoint_resource_id")
+
+    @private_endpoint_resource_id.setter
+    def private_endpoint_resource_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_endpoint_resource_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkSubresourceName")
+    def private_link_subresource_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_link_subresource_name")
+
+    @private_link_subresource_name.setter
+    def private_link_subresource_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_link_subresource_name", value)
+
+
+class AccessPointAzureIngressPrivateLinkEndpointArgsDict(TypedDict):
+    private_endpoint_resource_id: pulumi.Input[_builtins.str]
+    dns_domain: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    private_link_service_alias: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    private_link_service_resource_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class AccessPointAzureIngressPrivateLinkEndpointArgs:
+    def __init__(__self__, *,
+                 private_endpoint_resource_id: pulumi.Input[_builtins.str],
+                 dns_domain: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_link_service_alias: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_link_service_resource_id: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "private_endpoint_resource_id", private_endpoint_resource_id)
+        if dns_domain is not None:
+            pulumi.set(__self__, "dns_domain", dns_domain)
+        if private_link_service_alias is not None:
+            pulumi.set(__self__, "private_link_service_alias", private_link_service_alias)
+        if private_link_service_resource_id is not None:
+            pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointResourceId")
+    def private_endpoint_resource_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "private_endpoint_resource_id")
+
+    @private_endpoint_resource_id.setter
+    def private_endpoint_resource_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "private_endpoint_resource_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="dnsDomain")
+    def dns_domain(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "dns_domain")
+
+    @dns_domain.setter
+    def dns_domain(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "dns_domain", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAlias")
+    def private_link_service_alias(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_link_service_alias")
+
+    @private_link_service_alias.setter
+    def private_link_service_alias(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_link_service_alias", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+    @private_link_service_resource_id.setter
+    def private_link_service_resource_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_link_service_resource_id", value)
+
+
+class AccessPointEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class AccessPointEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class AccessPointGatewayArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class AccessPointGatewayArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class AccessPointGcpEgressPrivateServiceConnectEndpointArgsDict(TypedDict):
+    private_service_connect_endpoint_target: pulumi.Input[_builtins.str]
+    private_service_connect_endpoint_connection_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    private_service_connect_endpoint_ip_address: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    private_service_connect_endpoint_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class AccessPointGcpEgressPrivateServiceConnectEndpointArgs:
+    def __init__(__self__, *,
+                 private_service_connect_endpoint_target: pulumi.Input[_builtins.str],
+                 private_service_connect_endpoint_connection_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_service_connect_endpoint_ip_address: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_service_connect_endpoint_name: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "private_service_connect_endpoint_target", private_service_connect_endpoint_target)
+        if private_service_connect_endpoint_connection_id is not None:
+            pulumi.set(__self__, "private_service_connect_endpoint_connection_id", private_service_connect_endpoint_connection_id)
+        if private_service_connect_endpoint_ip_address is not None:
+            pulumi.set(__self__, "private_service_connect_endpoint_ip_address", private_service_connect_endpoint_ip_address)
+        if private_service_connect_endpoint_name is not None:
+            pulumi.set(__self__, "private_service_connect_endpoint_name", private_service_connect_endpoint_name)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointTarget")
+    def private_service_connect_endpoint_target(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "private_service_connect_endpoint_target")
+
+    @private_service_connect_endpoint_target.setter
+    def private_service_connect_endpoint_target(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "private_service_connect_endpoint_target", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointConnectionId")
+    def private_service_connect_endpoint_connection_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_service_connect_endpoint_connection_id")
+
+    @private_service_connect_endpoint_connection_id.setter
+    def private_service_connect_endpoint_connection_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_service_connect_endpoint_connection_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointIpAddress")
+    def private_service_connect_endpoint_ip_address(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_service_connect_endpoint_ip_address")
+
+    @private_service_connect_endpoint_ip_address.setter
+    def private_service_connect_endpoint_ip_address(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_service_connect_endpoint_ip_address", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointName")
+    def private_service_connect_endpoint_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_service_connect_endpoint_name")
+
+    @private_service_connect_endpoint_name.setter
+    def private_service_connect_endpoint_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_service_connect_endpoint_name", value)
+
+
+class AccessPointGcpIngressPrivateServiceConnectEndpointArgsDict(TypedDict):
+    private_service_connect_connection_id: pulumi.Input[_builtins.str]
+    dns_domain: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    private_service_connect_service_attachment: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class AccessPointGcpIngressPrivateServiceConnectEndpointArgs:
+    def __init__(__self__, *,
+                 private_service_connect_connection_id: pulumi.Input[_builtins.str],
+                 dns_domain: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_service_connect_service_attachment: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "private_service_connect_connection_id", private_service_connect_connection_id)
+        if dns_domain is not None:
+            pulumi.set(__self__, "dns_domain", dns_domain)
+        if private_service_connect_service_attachment is not None:
+            pulumi.set(__self__, "private_service_connect_service_attachment", private_service_connect_service_attachment)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectConnectionId")
+    def private_service_connect_connection_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "private_service_connect_connection_id")
+
+    @private_service_connect_connection_id.setter
+    def private_service_connect_connection_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "private_service_connect_connection_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="dnsDomain")
+    def dns_domain(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "dns_domain")
+
+    @dns_domain.setter
+    def dns_domain(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "dns_domain", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachment")
+    def private_service_connect_service_attachment(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_service_connect_service_attachment")
+
+    @private_service_connect_service_attachment.setter
+    def private_service_connect_service_attachment(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_service_connect_service_attachment", value)
+
 
 class ApiKeyManagedResourceArgsDict(TypedDict):
     api_version: pulumi.Input[_builtins.str]
@@ -285,6 +1208,1185 @@ class ApiKeyOwnerArgs:
         pulumi.set(self, "kind", value)
 
 
+class BusinessMetadataAttributeDefinitionArgsDict(TypedDict):
+    name: pulumi.Input[_builtins.str]
+    default_value: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    description: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    is_optional: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    options: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class BusinessMetadataAttributeDefinitionArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 default_value: pulumi.Input[Optional[_builtins.str]] = None,
+                 description: pulumi.Input[Optional[_builtins.str]] = None,
+                 is_optional: pulumi.Input[Optional[_builtins.bool]] = None,
+                 options: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 type: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "name", name)
+        if default_value is not None:
+            pulumi.set(__self__, "default_value", default_value)
+        if description is not None:
+            pulumi.set(__self__, "description", description)
+        if is_optional is not None:
+            pulumi.set(__self__, "is_optional", is_optional)
+        if options is not None:
+            pulumi.set(__self__, "options", options)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="defaultValue")
+    def default_value(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "default_value")
+
+    @default_value.setter
+    def default_value(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "default_value", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def description(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "description")
+
+    @description.setter
+    def description(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "description", value)
+
+    @_builtins.property
+    @pulumi.getter(name="isOptional")
+    def is_optional(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        return pulumi.get(self, "is_optional")
+
+    @is_optional.setter
+    def is_optional(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "is_optional", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def options(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "options")
+
+    @options.setter
+    def options(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "options", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "type", value)
+
+
+class BusinessMetadataBindingCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class BusinessMetadataBindingCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class BusinessMetadataBindingSchemaRegistryClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class BusinessMetadataBindingSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class BusinessMetadataCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class BusinessMetadataCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class BusinessMetadataSchemaRegistryClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class BusinessMetadataSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class ByokKeyAwsArgsDict(TypedDict):
+    key_arn: pulumi.Input[_builtins.str]
+    roles: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+
+@pulumi.input_type
+class ByokKeyAwsArgs:
+    def __init__(__self__, *,
+                 key_arn: pulumi.Input[_builtins.str],
+                 roles: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        pulumi.set(__self__, "key_arn", key_arn)
+        if roles is not None:
+            pulumi.set(__self__, "roles", roles)
+
+    @_builtins.property
+    @pulumi.getter(name="keyArn")
+    def key_arn(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "key_arn")
+
+    @key_arn.setter
+    def key_arn(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key_arn", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def roles(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "roles")
+
+    @roles.setter
+    def roles(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "roles", value)
+
+
+class ByokKeyAzureArgsDict(TypedDict):
+    key_identifier: pulumi.Input[_builtins.str]
+    key_vault_id: pulumi.Input[_builtins.str]
+    tenant_id: pulumi.Input[_builtins.str]
+    application_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class ByokKeyAzureArgs:
+    def __init__(__self__, *,
+                 key_identifier: pulumi.Input[_builtins.str],
+                 key_vault_id: pulumi.Input[_builtins.str],
+                 tenant_id: pulumi.Input[_builtins.str],
+                 application_id: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "key_identifier", key_identifier)
+        pulumi.set(__self__, "key_vault_id", key_vault_id)
+        pulumi.set(__self__, "tenant_id", tenant_id)
+        if application_id is not None:
+            pulumi.set(__self__, "application_id", application_id)
+
+    @_builtins.property
+    @pulumi.getter(name="keyIdentifier")
+    def key_identifier(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "key_identifier")
+
+    @key_identifier.setter
+    def key_identifier(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key_identifier", value)
+
+    @_builtins.property
+    @pulumi.getter(name="keyVaultId")
+    def key_vault_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "key_vault_id")
+
+    @key_vault_id.setter
+    def key_vault_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key_vault_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="tenantId")
+    def tenant_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "tenant_id")
+
+    @tenant_id.setter
+    def tenant_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "tenant_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="applicationId")
+    def application_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "application_id")
+
+    @application_id.setter
+    def application_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "application_id", value)
+
+
+class ByokKeyGcpArgsDict(TypedDict):
+    key_id: pulumi.Input[_builtins.str]
+    security_group: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class ByokKeyGcpArgs:
+    def __init__(__self__, *,
+                 key_id: pulumi.Input[_builtins.str],
+                 security_group: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "key_id", key_id)
+        if security_group is not None:
+            pulumi.set(__self__, "security_group", security_group)
+
+    @_builtins.property
+    @pulumi.getter(name="keyId")
+    def key_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "key_id")
+
+    @key_id.setter
+    def key_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="securityGroup")
+    def security_group(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "security_group")
+
+    @security_group.setter
+    def security_group(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "security_group", value)
+
+
+class CatalogEntityAttributesCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class CatalogEntityAttributesCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class CatalogEntityAttributesSchemaRegistryClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class CatalogEntityAttributesSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class CatalogIntegrationAwsGlueArgsDict(TypedDict):
+    provider_integration_id: pulumi.Input[_builtins.str]
+    custom_database: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class CatalogIntegrationAwsGlueArgs:
+    def __init__(__self__, *,
+                 provider_integration_id: pulumi.Input[_builtins.str],
+                 custom_database: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "provider_integration_id", provider_integration_id)
+        if custom_database is not None:
+            pulumi.set(__self__, "custom_database", custom_database)
+
+    @_builtins.property
+    @pulumi.getter(name="providerIntegrationId")
+    def provider_integration_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "provider_integration_id")
+
+    @provider_integration_id.setter
+    def provider_integration_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "provider_integration_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="customDatabase")
+    def custom_database(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "custom_database")
+
+    @custom_database.setter
+    def custom_database(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "custom_database", value)
+
+
+class CatalogIntegrationCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class CatalogIntegrationCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class CatalogIntegrationEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class CatalogIntegrationEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class CatalogIntegrationKafkaClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Kafka cluster, such as `lkc-abc123`.
+    """
+
+@pulumi.input_type
+class CatalogIntegrationKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class CatalogIntegrationSnowflakeArgsDict(TypedDict):
+    allowed_scope: pulumi.Input[_builtins.str]
+    client_id: pulumi.Input[_builtins.str]
+    client_secret: pulumi.Input[_builtins.str]
+    endpoint: pulumi.Input[_builtins.str]
+    warehouse: pulumi.Input[_builtins.str]
+    custom_namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class CatalogIntegrationSnowflakeArgs:
+    def __init__(__self__, *,
+                 allowed_scope: pulumi.Input[_builtins.str],
+                 client_id: pulumi.Input[_builtins.str],
+                 client_secret: pulumi.Input[_builtins.str],
+                 endpoint: pulumi.Input[_builtins.str],
+                 warehouse: pulumi.Input[_builtins.str],
+                 custom_namespace: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "allowed_scope", allowed_scope)
+        pulumi.set(__self__, "client_id", client_id)
+        pulumi.set(__self__, "client_secret", client_secret)
+        pulumi.set(__self__, "endpoint", endpoint)
+        pulumi.set(__self__, "warehouse", warehouse)
+        if custom_namespace is not None:
+            pulumi.set(__self__, "custom_namespace", custom_namespace)
+
+    @_builtins.property
+    @pulumi.getter(name="allowedScope")
+    def allowed_scope(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "allowed_scope")
+
+    @allowed_scope.setter
+    def allowed_scope(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "allowed_scope", value)
+
+    @_builtins.property
+    @pulumi.getter(name="clientId")
+    def client_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "client_id")
+
+    @client_id.setter
+    def client_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "client_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="clientSecret")
+    def client_secret(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "client_secret")
+
+    @client_secret.setter
+    def client_secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "client_secret", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def endpoint(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "endpoint")
+
+    @endpoint.setter
+    def endpoint(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "endpoint", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def warehouse(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "warehouse")
+
+    @warehouse.setter
+    def warehouse(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "warehouse", value)
+
+    @_builtins.property
+    @pulumi.getter(name="customNamespace")
+    def custom_namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "custom_namespace")
+
+    @custom_namespace.setter
+    def custom_namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "custom_namespace", value)
+
+
+class CatalogIntegrationUnityArgsDict(TypedDict):
+    catalog_name: pulumi.Input[_builtins.str]
+    client_id: pulumi.Input[_builtins.str]
+    client_secret: pulumi.Input[_builtins.str]
+    workspace_endpoint: pulumi.Input[_builtins.str]
+    custom_schema: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class CatalogIntegrationUnityArgs:
+    def __init__(__self__, *,
+                 catalog_name: pulumi.Input[_builtins.str],
+                 client_id: pulumi.Input[_builtins.str],
+                 client_secret: pulumi.Input[_builtins.str],
+                 workspace_endpoint: pulumi.Input[_builtins.str],
+                 custom_schema: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "catalog_name", catalog_name)
+        pulumi.set(__self__, "client_id", client_id)
+        pulumi.set(__self__, "client_secret", client_secret)
+        pulumi.set(__self__, "workspace_endpoint", workspace_endpoint)
+        if custom_schema is not None:
+            pulumi.set(__self__, "custom_schema", custom_schema)
+
+    @_builtins.property
+    @pulumi.getter(name="catalogName")
+    def catalog_name(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "catalog_name")
+
+    @catalog_name.setter
+    def catalog_name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "catalog_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="clientId")
+    def client_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "client_id")
+
+    @client_id.setter
+    def client_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "client_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="clientSecret")
+    def client_secret(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "client_secret")
+
+    @client_secret.setter
+    def client_secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "client_secret", value)
+
+    @_builtins.property
+    @pulumi.getter(name="workspaceEndpoint")
+    def workspace_endpoint(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "workspace_endpoint")
+
+    @workspace_endpoint.setter
+    def workspace_endpoint(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "workspace_endpoint", value)
+
+    @_builtins.property
+    @pulumi.getter(name="customSchema")
+    def custom_schema(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "custom_schema")
+
+    @custom_schema.setter
+    def custom_schema(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "custom_schema", value)
+
+
+class CertificatePoolCertificateAuthorityArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class CertificatePoolCertificateAuthorityArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class ClusterLinkDestinationKafkaClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    bootstrap_endpoint: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    credentials: NotRequired[pulumi.Input[Optional['ClusterLinkDestinationKafkaClusterCredentialsArgsDict']]]
+    rest_endpoint: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class ClusterLinkDestinationKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str],
+                 bootstrap_endpoint: pulumi.Input[Optional[_builtins.str]] = None,
+                 credentials: pulumi.Input[Optional['ClusterLinkDestinationKafkaClusterCredentialsArgs']] = None,
+                 rest_endpoint: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "id", id)
+        if bootstrap_endpoint is not None:
+            pulumi.set(__self__, "bootstrap_endpoint", bootstrap_endpoint)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if rest_endpoint is not None:
+            pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="bootstrapEndpoint")
+    def bootstrap_endpoint(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "bootstrap_endpoint")
+
+    @bootstrap_endpoint.setter
+    def bootstrap_endpoint(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "bootstrap_endpoint", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> pulumi.Input[Optional['ClusterLinkDestinationKafkaClusterCredentialsArgs']]:
+        return pulumi.get(self, "credentials")
+
+    @credentials.setter
+    def credentials(self, value: pulumi.Input[Optional['ClusterLinkDestinationKafkaClusterCredentialsArgs']]):
+        pulumi.set(self, "credentials", value)
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "rest_endpoint")
+
+    @rest_endpoint.setter
+    def rest_endpoint(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "rest_endpoint", value)
+
+
+class ClusterLinkDestinationKafkaClusterCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class ClusterLinkDestinationKafkaClusterCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class ClusterLinkLocalKafkaClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    bootstrap_endpoint: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    credentials: NotRequired[pulumi.Input[Optional['ClusterLinkLocalKafkaClusterCredentialsArgsDict']]]
+    rest_endpoint: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class ClusterLinkLocalKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str],
+                 bootstrap_endpoint: pulumi.Input[Optional[_builtins.str]] = None,
+                 credentials: pulumi.Input[Optional['ClusterLinkLocalKafkaClusterCredentialsArgs']] = None,
+                 rest_endpoint: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "id", id)
+        if bootstrap_endpoint is not None:
+            pulumi.set(__self__, "bootstrap_endpoint", bootstrap_endpoint)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if rest_endpoint is not None:
+            pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="bootstrapEndpoint")
+    def bootstrap_endpoint(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "bootstrap_endpoint")
+
+    @bootstrap_endpoint.setter
+    def bootstrap_endpoint(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "bootstrap_endpoint", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> pulumi.Input[Optional['ClusterLinkLocalKafkaClusterCredentialsArgs']]:
+        return pulumi.get(self, "credentials")
+
+    @credentials.setter
+    def credentials(self, value: pulumi.Input[Optional['ClusterLinkLocalKafkaClusterCredentialsArgs']]):
+        pulumi.set(self, "credentials", value)
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "rest_endpoint")
+
+    @rest_endpoint.setter
+    def rest_endpoint(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "rest_endpoint", value)
+
+
+class ClusterLinkLocalKafkaClusterCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class ClusterLinkLocalKafkaClusterCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class ClusterLinkRemoteKafkaClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    bootstrap_endpoint: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    credentials: NotRequired[pulumi.Input[Optional['ClusterLinkRemoteKafkaClusterCredentialsArgsDict']]]
+    rest_endpoint: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class ClusterLinkRemoteKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str],
+                 bootstrap_endpoint: pulumi.Input[Optional[_builtins.str]] = None,
+                 credentials: pulumi.Input[Optional['ClusterLinkRemoteKafkaClusterCredentialsArgs']] = None,
+                 rest_endpoint: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "id", id)
+        if bootstrap_endpoint is not None:
+            pulumi.set(__self__, "bootstrap_endpoint", bootstrap_endpoint)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if rest_endpoint is not None:
+            pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="bootstrapEndpoint")
+    def bootstrap_endpoint(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "bootstrap_endpoint")
+
+    @bootstrap_endpoint.setter
+    def bootstrap_endpoint(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "bootstrap_endpoint", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> pulumi.Input[Optional['ClusterLinkRemoteKafkaClusterCredentialsArgs']]:
+        return pulumi.get(self, "credentials")
+
+    @credentials.setter
+    def credentials(self, value: pulumi.Input[Optional['ClusterLinkRemoteKafkaClusterCredentialsArgs']]):
+        pulumi.set(self, "credentials", value)
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "rest_endpoint")
+
+    @rest_endpoint.setter
+    def rest_endpoint(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "rest_endpoint", value)
+
+
+class ClusterLinkRemoteKafkaClusterCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class ClusterLinkRemoteKafkaClusterCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class ClusterLinkSourceKafkaClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    bootstrap_endpoint: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    credentials: NotRequired[pulumi.Input[Optional['ClusterLinkSourceKafkaClusterCredentialsArgsDict']]]
+    rest_endpoint: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class ClusterLinkSourceKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str],
+                 bootstrap_endpoint: pulumi.Input[Optional[_builtins.str]] = None,
+                 credentials: pulumi.Input[Optional['ClusterLinkSourceKafkaClusterCredentialsArgs']] = None,
+                 rest_endpoint: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "id", id)
+        if bootstrap_endpoint is not None:
+            pulumi.set(__self__, "bootstrap_endpoint", bootstrap_endpoint)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if rest_endpoint is not None:
+            pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="bootstrapEndpoint")
+    def bootstrap_endpoint(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "bootstrap_endpoint")
+
+    @bootstrap_endpoint.setter
+    def bootstrap_endpoint(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "bootstrap_endpoint", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> pulumi.Input[Optional['ClusterLinkSourceKafkaClusterCredentialsArgs']]:
+        return pulumi.get(self, "credentials")
+
+    @credentials.setter
+    def credentials(self, value: pulumi.Input[Optional['ClusterLinkSourceKafkaClusterCredentialsArgs']]):
+        pulumi.set(self, "credentials", value)
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "rest_endpoint")
+
+    @rest_endpoint.setter
+    def rest_endpoint(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "rest_endpoint", value)
+
+
+class ClusterLinkSourceKafkaClusterCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class ClusterLinkSourceKafkaClusterCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class ConnectArtifactEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class ConnectArtifactEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
 class ConnectorEnvironmentArgsDict(TypedDict):
     id: pulumi.Input[_builtins.str]
     """
@@ -388,6 +2490,218 @@ class ConnectorOffsetArgs:
         pulumi.set(self, "partition", value)
 
 
+class CustomConnectorPluginVersionConnectorClassArgsDict(TypedDict):
+    connector_class_name: pulumi.Input[_builtins.str]
+    connector_type: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class CustomConnectorPluginVersionConnectorClassArgs:
+    def __init__(__self__, *,
+                 connector_class_name: pulumi.Input[_builtins.str],
+                 connector_type: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "connector_class_name", connector_class_name)
+        pulumi.set(__self__, "connector_type", connector_type)
+
+    @_builtins.property
+    @pulumi.getter(name="connectorClassName")
+    def connector_class_name(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "connector_class_name")
+
+    @connector_class_name.setter
+    def connector_class_name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "connector_class_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="connectorType")
+    def connector_type(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "connector_type")
+
+    @connector_type.setter
+    def connector_type(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "connector_type", value)
+
+
+class CustomConnectorPluginVersionEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class CustomConnectorPluginVersionEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class DnsForwarderEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class DnsForwarderEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class DnsForwarderForwardViaGcpDnsZonesArgsDict(TypedDict):
+    domain_mappings: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+
+@pulumi.input_type
+class DnsForwarderForwardViaGcpDnsZonesArgs:
+    def __init__(__self__, *,
+                 domain_mappings: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        if domain_mappings is not None:
+            pulumi.set(__self__, "domain_mappings", domain_mappings)
+
+    @_builtins.property
+    @pulumi.getter(name="domainMappings")
+    def domain_mappings(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "domain_mappings")
+
+    @domain_mappings.setter
+    def domain_mappings(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "domain_mappings", value)
+
+
+class DnsForwarderForwardViaIpArgsDict(TypedDict):
+    dns_server_ips: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+
+@pulumi.input_type
+class DnsForwarderForwardViaIpArgs:
+    def __init__(__self__, *,
+                 dns_server_ips: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        if dns_server_ips is not None:
+            pulumi.set(__self__, "dns_server_ips", dns_server_ips)
+
+    @_builtins.property
+    @pulumi.getter(name="dnsServerIps")
+    def dns_server_ips(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "dns_server_ips")
+
+    @dns_server_ips.setter
+    def dns_server_ips(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "dns_server_ips", value)
+
+
+class DnsForwarderGatewayArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class DnsForwarderGatewayArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class DnsRecordEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class DnsRecordEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class DnsRecordGatewayArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class DnsRecordGatewayArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class DnsRecordPrivateLinkAccessPointArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class DnsRecordPrivateLinkAccessPointArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
 class EnvironmentStreamGovernanceArgsDict(TypedDict):
     package: pulumi.Input[_builtins.str]
     """
@@ -414,6 +2728,1221 @@ class EnvironmentStreamGovernanceArgs:
     @package.setter
     def package(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "package", value)
+
+
+class FlinkArtifactEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class FlinkArtifactEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkArtifactVersionArgsDict(TypedDict):
+    version: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class FlinkArtifactVersionArgs:
+    def __init__(__self__, *,
+                 version: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "version", version)
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "version")
+
+    @version.setter
+    def version(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "version", value)
+
+
+class FlinkComputePoolEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class FlinkComputePoolEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkConnectionComputePoolArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class FlinkConnectionComputePoolArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkConnectionCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class FlinkConnectionCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class FlinkConnectionEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class FlinkConnectionEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkConnectionOrganizationArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class FlinkConnectionOrganizationArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkConnectionPrincipalArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class FlinkConnectionPrincipalArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkMaterializedTableColumnArgsDict(TypedDict):
+    columns_computeds: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsComputedArgsDict']]]]]
+    columns_metadatas: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsMetadataArgsDict']]]]]
+    columns_physicals: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsPhysicalArgsDict']]]]]
+
+@pulumi.input_type
+class FlinkMaterializedTableColumnArgs:
+    def __init__(__self__, *,
+                 columns_computeds: pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsComputedArgs']]]] = None,
+                 columns_metadatas: pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsMetadataArgs']]]] = None,
+                 columns_physicals: pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsPhysicalArgs']]]] = None):
+        if columns_computeds is not None:
+            pulumi.set(__self__, "columns_computeds", columns_computeds)
+        if columns_metadatas is not None:
+            pulumi.set(__self__, "columns_metadatas", columns_metadatas)
+        if columns_physicals is not None:
+            pulumi.set(__self__, "columns_physicals", columns_physicals)
+
+    @_builtins.property
+    @pulumi.getter(name="columnsComputeds")
+    def columns_computeds(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsComputedArgs']]]]:
+        return pulumi.get(self, "columns_computeds")
+
+    @columns_computeds.setter
+    def columns_computeds(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsComputedArgs']]]]):
+        pulumi.set(self, "columns_computeds", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnsMetadatas")
+    def columns_metadatas(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsMetadataArgs']]]]:
+        return pulumi.get(self, "columns_metadatas")
+
+    @columns_metadatas.setter
+    def columns_metadatas(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsMetadataArgs']]]]):
+        pulumi.set(self, "columns_metadatas", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnsPhysicals")
+    def columns_physicals(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsPhysicalArgs']]]]:
+        return pulumi.get(self, "columns_physicals")
+
+    @columns_physicals.setter
+    def columns_physicals(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['FlinkMaterializedTableColumnColumnsPhysicalArgs']]]]):
+        pulumi.set(self, "columns_physicals", value)
+
+
+class FlinkMaterializedTableColumnColumnsComputedArgsDict(TypedDict):
+    column_computed_comment: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_computed_expression: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_computed_kind: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_computed_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_computed_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_computed_virtual: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+
+@pulumi.input_type
+class FlinkMaterializedTableColumnColumnsComputedArgs:
+    def __init__(__self__, *,
+                 column_computed_comment: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_computed_expression: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_computed_kind: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_computed_name: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_computed_type: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_computed_virtual: pulumi.Input[Optional[_builtins.bool]] = None):
+        if column_computed_comment is not None:
+            pulumi.set(__self__, "column_computed_comment", column_computed_comment)
+        if column_computed_expression is not None:
+            pulumi.set(__self__, "column_computed_expression", column_computed_expression)
+        if column_computed_kind is not None:
+            pulumi.set(__self__, "column_computed_kind", column_computed_kind)
+        if column_computed_name is not None:
+            pulumi.set(__self__, "column_computed_name", column_computed_name)
+        if column_computed_type is not None:
+            pulumi.set(__self__, "column_computed_type", column_computed_type)
+        if column_computed_virtual is not None:
+            pulumi.set(__self__, "column_computed_virtual", column_computed_virtual)
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedComment")
+    def column_computed_comment(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_computed_comment")
+
+    @column_computed_comment.setter
+    def column_computed_comment(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_computed_comment", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedExpression")
+    def column_computed_expression(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_computed_expression")
+
+    @column_computed_expression.setter
+    def column_computed_expression(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_computed_expression", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedKind")
+    def column_computed_kind(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_computed_kind")
+
+    @column_computed_kind.setter
+    def column_computed_kind(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_computed_kind", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedName")
+    def column_computed_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_computed_name")
+
+    @column_computed_name.setter
+    def column_computed_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_computed_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedType")
+    def column_computed_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_computed_type")
+
+    @column_computed_type.setter
+    def column_computed_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_computed_type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedVirtual")
+    def column_computed_virtual(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        return pulumi.get(self, "column_computed_virtual")
+
+    @column_computed_virtual.setter
+    def column_computed_virtual(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "column_computed_virtual", value)
+
+
+class FlinkMaterializedTableColumnColumnsMetadataArgsDict(TypedDict):
+    column_metadata_comment: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_metadata_key: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_metadata_kind: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_metadata_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_metadata_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_metadata_virtual: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+
+@pulumi.input_type
+class FlinkMaterializedTableColumnColumnsMetadataArgs:
+    def __init__(__self__, *,
+                 column_metadata_comment: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_metadata_key: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_metadata_kind: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_metadata_name: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_metadata_type: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_metadata_virtual: pulumi.Input[Optional[_builtins.bool]] = None):
+        if column_metadata_comment is not None:
+            pulumi.set(__self__, "column_metadata_comment", column_metadata_comment)
+        if column_metadata_key is not None:
+            pulumi.set(__self__, "column_metadata_key", column_metadata_key)
+        if column_metadata_kind is not None:
+            pulumi.set(__self__, "column_metadata_kind", column_metadata_kind)
+        if column_metadata_name is not None:
+            pulumi.set(__self__, "column_metadata_name", column_metadata_name)
+        if column_metadata_type is not None:
+            pulumi.set(__self__, "column_metadata_type", column_metadata_type)
+        if column_metadata_virtual is not None:
+            pulumi.set(__self__, "column_metadata_virtual", column_metadata_virtual)
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataComment")
+    def column_metadata_comment(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_metadata_comment")
+
+    @column_metadata_comment.setter
+    def column_metadata_comment(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_metadata_comment", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataKey")
+    def column_metadata_key(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_metadata_key")
+
+    @column_metadata_key.setter
+    def column_metadata_key(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_metadata_key", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataKind")
+    def column_metadata_kind(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_metadata_kind")
+
+    @column_metadata_kind.setter
+    def column_metadata_kind(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_metadata_kind", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataName")
+    def column_metadata_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_metadata_name")
+
+    @column_metadata_name.setter
+    def column_metadata_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_metadata_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataType")
+    def column_metadata_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_metadata_type")
+
+    @column_metadata_type.setter
+    def column_metadata_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_metadata_type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataVirtual")
+    def column_metadata_virtual(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        return pulumi.get(self, "column_metadata_virtual")
+
+    @column_metadata_virtual.setter
+    def column_metadata_virtual(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "column_metadata_virtual", value)
+
+
+class FlinkMaterializedTableColumnColumnsPhysicalArgsDict(TypedDict):
+    column_physical_comment: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_physical_kind: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_physical_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    column_physical_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class FlinkMaterializedTableColumnColumnsPhysicalArgs:
+    def __init__(__self__, *,
+                 column_physical_comment: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_physical_kind: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_physical_name: pulumi.Input[Optional[_builtins.str]] = None,
+                 column_physical_type: pulumi.Input[Optional[_builtins.str]] = None):
+        if column_physical_comment is not None:
+            pulumi.set(__self__, "column_physical_comment", column_physical_comment)
+        if column_physical_kind is not None:
+            pulumi.set(__self__, "column_physical_kind", column_physical_kind)
+        if column_physical_name is not None:
+            pulumi.set(__self__, "column_physical_name", column_physical_name)
+        if column_physical_type is not None:
+            pulumi.set(__self__, "column_physical_type", column_physical_type)
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalComment")
+    def column_physical_comment(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_physical_comment")
+
+    @column_physical_comment.setter
+    def column_physical_comment(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_physical_comment", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalKind")
+    def column_physical_kind(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_physical_kind")
+
+    @column_physical_kind.setter
+    def column_physical_kind(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_physical_kind", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalName")
+    def column_physical_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_physical_name")
+
+    @column_physical_name.setter
+    def column_physical_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_physical_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalType")
+    def column_physical_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column_physical_type")
+
+    @column_physical_type.setter
+    def column_physical_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column_physical_type", value)
+
+
+class FlinkMaterializedTableComputePoolArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class FlinkMaterializedTableComputePoolArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkMaterializedTableConstraintArgsDict(TypedDict):
+    columns: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    enforced: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class FlinkMaterializedTableConstraintArgs:
+    def __init__(__self__, *,
+                 columns: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 enforced: pulumi.Input[Optional[_builtins.bool]] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 type: pulumi.Input[Optional[_builtins.str]] = None):
+        if columns is not None:
+            pulumi.set(__self__, "columns", columns)
+        if enforced is not None:
+            pulumi.set(__self__, "enforced", enforced)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def columns(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "columns")
+
+    @columns.setter
+    def columns(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "columns", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def enforced(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        return pulumi.get(self, "enforced")
+
+    @enforced.setter
+    def enforced(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "enforced", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "type", value)
+
+
+class FlinkMaterializedTableCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class FlinkMaterializedTableCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class FlinkMaterializedTableDistributionArgsDict(TypedDict):
+    kind: pulumi.Input[_builtins.str]
+    bucket_count: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    keys: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+
+@pulumi.input_type
+class FlinkMaterializedTableDistributionArgs:
+    def __init__(__self__, *,
+                 kind: pulumi.Input[_builtins.str],
+                 bucket_count: pulumi.Input[Optional[_builtins.int]] = None,
+                 keys: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        pulumi.set(__self__, "kind", kind)
+        if bucket_count is not None:
+            pulumi.set(__self__, "bucket_count", bucket_count)
+        if keys is not None:
+            pulumi.set(__self__, "keys", keys)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "kind")
+
+    @kind.setter
+    def kind(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "kind", value)
+
+    @_builtins.property
+    @pulumi.getter(name="bucketCount")
+    def bucket_count(self) -> pulumi.Input[Optional[_builtins.int]]:
+        return pulumi.get(self, "bucket_count")
+
+    @bucket_count.setter
+    def bucket_count(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "bucket_count", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def keys(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "keys")
+
+    @keys.setter
+    def keys(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "keys", value)
+
+
+class FlinkMaterializedTableEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class FlinkMaterializedTableEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkMaterializedTableKafkaClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Kafka cluster, such as `lkc-abc123`.
+    """
+
+@pulumi.input_type
+class FlinkMaterializedTableKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkMaterializedTableOrganizationArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class FlinkMaterializedTableOrganizationArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkMaterializedTablePrincipalArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class FlinkMaterializedTablePrincipalArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkMaterializedTableWatermarkArgsDict(TypedDict):
+    column: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    expression: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class FlinkMaterializedTableWatermarkArgs:
+    def __init__(__self__, *,
+                 column: pulumi.Input[Optional[_builtins.str]] = None,
+                 expression: pulumi.Input[Optional[_builtins.str]] = None):
+        if column is not None:
+            pulumi.set(__self__, "column", column)
+        if expression is not None:
+            pulumi.set(__self__, "expression", expression)
+
+    @_builtins.property
+    @pulumi.getter
+    def column(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "column")
+
+    @column.setter
+    def column(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "column", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def expression(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "expression")
+
+    @expression.setter
+    def expression(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "expression", value)
+
+
+class FlinkStatementComputePoolArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class FlinkStatementComputePoolArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkStatementCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class FlinkStatementCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class FlinkStatementEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class FlinkStatementEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkStatementOrganizationArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class FlinkStatementOrganizationArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class FlinkStatementPrincipalArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class FlinkStatementPrincipalArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class GatewayAwsEgressPrivateLinkGatewayArgsDict(TypedDict):
+    region: pulumi.Input[_builtins.str]
+    principal_arn: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class GatewayAwsEgressPrivateLinkGatewayArgs:
+    def __init__(__self__, *,
+                 region: pulumi.Input[_builtins.str],
+                 principal_arn: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "region", region)
+        if principal_arn is not None:
+            pulumi.set(__self__, "principal_arn", principal_arn)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "region")
+
+    @region.setter
+    def region(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter(name="principalArn")
+    def principal_arn(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "principal_arn")
+
+    @principal_arn.setter
+    def principal_arn(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "principal_arn", value)
+
+
+class GatewayAwsIngressPrivateLinkGatewayArgsDict(TypedDict):
+    region: pulumi.Input[_builtins.str]
+    vpc_endpoint_service_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class GatewayAwsIngressPrivateLinkGatewayArgs:
+    def __init__(__self__, *,
+                 region: pulumi.Input[_builtins.str],
+                 vpc_endpoint_service_name: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "region", region)
+        if vpc_endpoint_service_name is not None:
+            pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "region")
+
+    @region.setter
+    def region(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+    @vpc_endpoint_service_name.setter
+    def vpc_endpoint_service_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "vpc_endpoint_service_name", value)
+
+
+class GatewayAwsPrivateNetworkInterfaceGatewayArgsDict(TypedDict):
+    region: pulumi.Input[_builtins.str]
+    zones: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]
+    account: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class GatewayAwsPrivateNetworkInterfaceGatewayArgs:
+    def __init__(__self__, *,
+                 region: pulumi.Input[_builtins.str],
+                 zones: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]],
+                 account: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "zones", zones)
+        if account is not None:
+            pulumi.set(__self__, "account", account)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "region")
+
+    @region.setter
+    def region(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def zones(self) -> pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]:
+        return pulumi.get(self, "zones")
+
+    @zones.setter
+    def zones(self, value: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]):
+        pulumi.set(self, "zones", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "account")
+
+    @account.setter
+    def account(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "account", value)
+
+
+class GatewayAzureEgressPrivateLinkGatewayArgsDict(TypedDict):
+    region: pulumi.Input[_builtins.str]
+    subscription: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class GatewayAzureEgressPrivateLinkGatewayArgs:
+    def __init__(__self__, *,
+                 region: pulumi.Input[_builtins.str],
+                 subscription: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "region", region)
+        if subscription is not None:
+            pulumi.set(__self__, "subscription", subscription)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "region")
+
+    @region.setter
+    def region(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def subscription(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "subscription")
+
+    @subscription.setter
+    def subscription(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "subscription", value)
+
+
+class GatewayAzureIngressPrivateLinkGatewayArgsDict(TypedDict):
+    region: pulumi.Input[_builtins.str]
+    private_link_service_alias: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    private_link_service_resource_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class GatewayAzureIngressPrivateLinkGatewayArgs:
+    def __init__(__self__, *,
+                 region: pulumi.Input[_builtins.str],
+                 private_link_service_alias: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_link_service_resource_id: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "region", region)
+        if private_link_service_alias is not None:
+            pulumi.set(__self__, "private_link_service_alias", private_link_service_alias)
+        if private_link_service_resource_id is not None:
+            pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "region")
+
+    @region.setter
+    def region(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAlias")
+    def private_link_service_alias(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_link_service_alias")
+
+    @private_link_service_alias.setter
+    def private_link_service_alias(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_link_service_alias", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+    @private_link_service_resource_id.setter
+    def private_link_service_resource_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_link_service_resource_id", value)
+
+
+class GatewayEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GatewayEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class GatewayGcpIngressPrivateServiceConnectGatewayArgsDict(TypedDict):
+    region: pulumi.Input[_builtins.str]
+    private_service_connect_service_attachment: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class GatewayGcpIngressPrivateServiceConnectGatewayArgs:
+    def __init__(__self__, *,
+                 region: pulumi.Input[_builtins.str],
+                 private_service_connect_service_attachment: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "region", region)
+        if private_service_connect_service_attachment is not None:
+            pulumi.set(__self__, "private_service_connect_service_attachment", private_service_connect_service_attachment)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "region")
+
+    @region.setter
+    def region(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachment")
+    def private_service_connect_service_attachment(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_service_connect_service_attachment")
+
+    @private_service_connect_service_attachment.setter
+    def private_service_connect_service_attachment(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_service_connect_service_attachment", value)
+
+
+class IdentityPoolIdentityProviderArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class IdentityPoolIdentityProviderArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class InvitationCreatorArgsDict(TypedDict):
+    id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class InvitationCreatorArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[Optional[_builtins.str]] = None):
+        if id is not None:
+            pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "id", value)
+
+
+class InvitationUserArgsDict(TypedDict):
+    id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class InvitationUserArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[Optional[_builtins.str]] = None):
+        if id is not None:
+            pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "id", value)
 
 
 class KafkaAclCredentialsArgsDict(TypedDict):
@@ -489,6 +4018,93 @@ class KafkaAclKafkaClusterArgs:
     @id.setter
     def id(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "id", value)
+
+
+class KafkaClientQuotaEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class KafkaClientQuotaEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class KafkaClientQuotaKafkaClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Kafka cluster, such as `lkc-abc123`.
+    """
+
+@pulumi.input_type
+class KafkaClientQuotaKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class KafkaClientQuotaThroughputArgsDict(TypedDict):
+    egress_byte_rate: pulumi.Input[_builtins.str]
+    ingress_byte_rate: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class KafkaClientQuotaThroughputArgs:
+    def __init__(__self__, *,
+                 egress_byte_rate: pulumi.Input[_builtins.str],
+                 ingress_byte_rate: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "egress_byte_rate", egress_byte_rate)
+        pulumi.set(__self__, "ingress_byte_rate", ingress_byte_rate)
+
+    @_builtins.property
+    @pulumi.getter(name="egressByteRate")
+    def egress_byte_rate(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "egress_byte_rate")
+
+    @egress_byte_rate.setter
+    def egress_byte_rate(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "egress_byte_rate", value)
+
+    @_builtins.property
+    @pulumi.getter(name="ingressByteRate")
+    def ingress_byte_rate(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "ingress_byte_rate")
+
+    @ingress_byte_rate.setter
+    def ingress_byte_rate(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "ingress_byte_rate", value)
 
 
 class KafkaClusterBasicArgsDict(TypedDict):
@@ -913,6 +4529,145 @@ class KafkaClusterStandardArgs:
         pulumi.set(self, "max_ecku", value)
 
 
+class KafkaMirrorTopicClusterLinkArgsDict(TypedDict):
+    link_name: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class KafkaMirrorTopicClusterLinkArgs:
+    def __init__(__self__, *,
+                 link_name: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "link_name", link_name)
+
+    @_builtins.property
+    @pulumi.getter(name="linkName")
+    def link_name(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "link_name")
+
+    @link_name.setter
+    def link_name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "link_name", value)
+
+
+class KafkaMirrorTopicKafkaClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Kafka cluster, such as `lkc-abc123`.
+    """
+    credentials: NotRequired[pulumi.Input[Optional['KafkaMirrorTopicKafkaClusterCredentialsArgsDict']]]
+    rest_endpoint: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class KafkaMirrorTopicKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str],
+                 credentials: pulumi.Input[Optional['KafkaMirrorTopicKafkaClusterCredentialsArgs']] = None,
+                 rest_endpoint: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if rest_endpoint is not None:
+            pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> pulumi.Input[Optional['KafkaMirrorTopicKafkaClusterCredentialsArgs']]:
+        return pulumi.get(self, "credentials")
+
+    @credentials.setter
+    def credentials(self, value: pulumi.Input[Optional['KafkaMirrorTopicKafkaClusterCredentialsArgs']]):
+        pulumi.set(self, "credentials", value)
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "rest_endpoint")
+
+    @rest_endpoint.setter
+    def rest_endpoint(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "rest_endpoint", value)
+
+
+class KafkaMirrorTopicKafkaClusterCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class KafkaMirrorTopicKafkaClusterCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class KafkaMirrorTopicSourceKafkaTopicArgsDict(TypedDict):
+    topic_name: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class KafkaMirrorTopicSourceKafkaTopicArgs:
+    def __init__(__self__, *,
+                 topic_name: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "topic_name", topic_name)
+
+    @_builtins.property
+    @pulumi.getter(name="topicName")
+    def topic_name(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "topic_name")
+
+    @topic_name.setter
+    def topic_name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "topic_name", value)
+
+
 class KafkaTopicCredentialsArgsDict(TypedDict):
     key: pulumi.Input[_builtins.str]
     """
@@ -980,6 +4735,1194 @@ class KafkaTopicKafkaClusterArgs:
     def id(self) -> pulumi.Input[_builtins.str]:
         """
         Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class KsqlClusterCredentialIdentityArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class KsqlClusterCredentialIdentityArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class KsqlClusterEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class KsqlClusterEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class KsqlClusterKafkaClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Kafka cluster, such as `lkc-abc123`.
+    """
+
+@pulumi.input_type
+class KsqlClusterKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class NetworkAwArgsDict(TypedDict):
+    account: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    private_link_endpoint_service: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    vpc: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class NetworkAwArgs:
+    def __init__(__self__, *,
+                 account: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_link_endpoint_service: pulumi.Input[Optional[_builtins.str]] = None,
+                 vpc: pulumi.Input[Optional[_builtins.str]] = None):
+        if account is not None:
+            pulumi.set(__self__, "account", account)
+        if private_link_endpoint_service is not None:
+            pulumi.set(__self__, "private_link_endpoint_service", private_link_endpoint_service)
+        if vpc is not None:
+            pulumi.set(__self__, "vpc", vpc)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "account")
+
+    @account.setter
+    def account(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "account", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkEndpointService")
+    def private_link_endpoint_service(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_link_endpoint_service")
+
+    @private_link_endpoint_service.setter
+    def private_link_endpoint_service(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_link_endpoint_service", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def vpc(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "vpc")
+
+    @vpc.setter
+    def vpc(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "vpc", value)
+
+
+class NetworkAzureArgsDict(TypedDict):
+    private_link_service_aliases: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+
+@pulumi.input_type
+class NetworkAzureArgs:
+    def __init__(__self__, *,
+                 private_link_service_aliases: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        if private_link_service_aliases is not None:
+            pulumi.set(__self__, "private_link_service_aliases", private_link_service_aliases)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAliases")
+    def private_link_service_aliases(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "private_link_service_aliases")
+
+    @private_link_service_aliases.setter
+    def private_link_service_aliases(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "private_link_service_aliases", value)
+
+
+class NetworkDnsConfigArgsDict(TypedDict):
+    resolution: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class NetworkDnsConfigArgs:
+    def __init__(__self__, *,
+                 resolution: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "resolution", resolution)
+
+    @_builtins.property
+    @pulumi.getter
+    def resolution(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "resolution")
+
+    @resolution.setter
+    def resolution(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "resolution", value)
+
+
+class NetworkEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class NetworkEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class NetworkGatewayArgsDict(TypedDict):
+    id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class NetworkGatewayArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[Optional[_builtins.str]] = None):
+        if id is not None:
+            pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "id", value)
+
+
+class NetworkGcpArgsDict(TypedDict):
+    private_service_connect_service_attachments: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    project: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    vpc_network: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class NetworkGcpArgs:
+    def __init__(__self__, *,
+                 private_service_connect_service_attachments: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 project: pulumi.Input[Optional[_builtins.str]] = None,
+                 vpc_network: pulumi.Input[Optional[_builtins.str]] = None):
+        if private_service_connect_service_attachments is not None:
+            pulumi.set(__self__, "private_service_connect_service_attachments", private_service_connect_service_attachments)
+        if project is not None:
+            pulumi.set(__self__, "project", project)
+        if vpc_network is not None:
+            pulumi.set(__self__, "vpc_network", vpc_network)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachments")
+    def private_service_connect_service_attachments(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "private_service_connect_service_attachments")
+
+    @private_service_connect_service_attachments.setter
+    def private_service_connect_service_attachments(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "private_service_connect_service_attachments", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "project")
+
+    @project.setter
+    def project(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "project", value)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcNetwork")
+    def vpc_network(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "vpc_network")
+
+    @vpc_network.setter
+    def vpc_network(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "vpc_network", value)
+
+
+class NetworkLinkEndpointEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class NetworkLinkEndpointEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class NetworkLinkEndpointNetworkArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the network.
+    """
+
+@pulumi.input_type
+class NetworkLinkEndpointNetworkArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the network.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the network.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class NetworkLinkEndpointNetworkLinkServiceArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class NetworkLinkEndpointNetworkLinkServiceArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class NetworkLinkServiceAcceptArgsDict(TypedDict):
+    environments: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    networks: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+
+@pulumi.input_type
+class NetworkLinkServiceAcceptArgs:
+    def __init__(__self__, *,
+                 environments: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 networks: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        if environments is not None:
+            pulumi.set(__self__, "environments", environments)
+        if networks is not None:
+            pulumi.set(__self__, "networks", networks)
+
+    @_builtins.property
+    @pulumi.getter
+    def environments(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "environments")
+
+    @environments.setter
+    def environments(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "environments", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        return pulumi.get(self, "networks")
+
+    @networks.setter
+    def networks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "networks", value)
+
+
+class NetworkLinkServiceEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class NetworkLinkServiceEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class NetworkLinkServiceNetworkArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the network.
+    """
+
+@pulumi.input_type
+class NetworkLinkServiceNetworkArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the network.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the network.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class NetworkZoneInfoArgsDict(TypedDict):
+    cidr: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    zone_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class NetworkZoneInfoArgs:
+    def __init__(__self__, *,
+                 cidr: pulumi.Input[Optional[_builtins.str]] = None,
+                 zone_id: pulumi.Input[Optional[_builtins.str]] = None):
+        if cidr is not None:
+            pulumi.set(__self__, "cidr", cidr)
+        if zone_id is not None:
+            pulumi.set(__self__, "zone_id", zone_id)
+
+    @_builtins.property
+    @pulumi.getter
+    def cidr(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "cidr")
+
+    @cidr.setter
+    def cidr(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cidr", value)
+
+    @_builtins.property
+    @pulumi.getter(name="zoneId")
+    def zone_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "zone_id")
+
+    @zone_id.setter
+    def zone_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "zone_id", value)
+
+
+class PeeringAwsArgsDict(TypedDict):
+    account: pulumi.Input[_builtins.str]
+    customer_region: pulumi.Input[_builtins.str]
+    routes: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]
+    vpc: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class PeeringAwsArgs:
+    def __init__(__self__, *,
+                 account: pulumi.Input[_builtins.str],
+                 customer_region: pulumi.Input[_builtins.str],
+                 routes: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]],
+                 vpc: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "account", account)
+        pulumi.set(__self__, "customer_region", customer_region)
+        pulumi.set(__self__, "routes", routes)
+        pulumi.set(__self__, "vpc", vpc)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "account")
+
+    @account.setter
+    def account(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "account", value)
+
+    @_builtins.property
+    @pulumi.getter(name="customerRegion")
+    def customer_region(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "customer_region")
+
+    @customer_region.setter
+    def customer_region(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "customer_region", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def routes(self) -> pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]:
+        return pulumi.get(self, "routes")
+
+    @routes.setter
+    def routes(self, value: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]):
+        pulumi.set(self, "routes", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def vpc(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "vpc")
+
+    @vpc.setter
+    def vpc(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "vpc", value)
+
+
+class PeeringAzureArgsDict(TypedDict):
+    customer_region: pulumi.Input[_builtins.str]
+    tenant: pulumi.Input[_builtins.str]
+    vnet: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class PeeringAzureArgs:
+    def __init__(__self__, *,
+                 customer_region: pulumi.Input[_builtins.str],
+                 tenant: pulumi.Input[_builtins.str],
+                 vnet: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "customer_region", customer_region)
+        pulumi.set(__self__, "tenant", tenant)
+        pulumi.set(__self__, "vnet", vnet)
+
+    @_builtins.property
+    @pulumi.getter(name="customerRegion")
+    def customer_region(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "customer_region")
+
+    @customer_region.setter
+    def customer_region(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "customer_region", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tenant(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "tenant")
+
+    @tenant.setter
+    def tenant(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "tenant", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def vnet(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "vnet")
+
+    @vnet.setter
+    def vnet(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "vnet", value)
+
+
+class PeeringEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class PeeringEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class PeeringGcpArgsDict(TypedDict):
+    project: pulumi.Input[_builtins.str]
+    vpc_network: pulumi.Input[_builtins.str]
+    import_custom_routes: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+
+@pulumi.input_type
+class PeeringGcpArgs:
+    def __init__(__self__, *,
+                 project: pulumi.Input[_builtins.str],
+                 vpc_network: pulumi.Input[_builtins.str],
+                 import_custom_routes: pulumi.Input[Optional[_builtins.bool]] = None):
+        pulumi.set(__self__, "project", project)
+        pulumi.set(__self__, "vpc_network", vpc_network)
+        if import_custom_routes is not None:
+            pulumi.set(__self__, "import_custom_routes", import_custom_routes)
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "project")
+
+    @project.setter
+    def project(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "project", value)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcNetwork")
+    def vpc_network(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "vpc_network")
+
+    @vpc_network.setter
+    def vpc_network(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "vpc_network", value)
+
+    @_builtins.property
+    @pulumi.getter(name="importCustomRoutes")
+    def import_custom_routes(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        return pulumi.get(self, "import_custom_routes")
+
+    @import_custom_routes.setter
+    def import_custom_routes(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "import_custom_routes", value)
+
+
+class PeeringNetworkArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the network.
+    """
+
+@pulumi.input_type
+class PeeringNetworkArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the network.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the network.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class PluginEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class PluginEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class PrivateLinkAccessAwsArgsDict(TypedDict):
+    account: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class PrivateLinkAccessAwsArgs:
+    def __init__(__self__, *,
+                 account: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "account", account)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "account")
+
+    @account.setter
+    def account(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "account", value)
+
+
+class PrivateLinkAccessAzureArgsDict(TypedDict):
+    subscription: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class PrivateLinkAccessAzureArgs:
+    def __init__(__self__, *,
+                 subscription: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "subscription", subscription)
+
+    @_builtins.property
+    @pulumi.getter
+    def subscription(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "subscription")
+
+    @subscription.setter
+    def subscription(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "subscription", value)
+
+
+class PrivateLinkAccessEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class PrivateLinkAccessEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class PrivateLinkAccessGcpArgsDict(TypedDict):
+    project: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class PrivateLinkAccessGcpArgs:
+    def __init__(__self__, *,
+                 project: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "project", project)
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "project")
+
+    @project.setter
+    def project(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "project", value)
+
+
+class PrivateLinkAccessNetworkArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the network.
+    """
+
+@pulumi.input_type
+class PrivateLinkAccessNetworkArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the network.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the network.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class PrivateLinkAttachmentAwArgsDict(TypedDict):
+    vpc_endpoint_service_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class PrivateLinkAttachmentAwArgs:
+    def __init__(__self__, *,
+                 vpc_endpoint_service_name: pulumi.Input[Optional[_builtins.str]] = None):
+        if vpc_endpoint_service_name is not None:
+            pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+    @vpc_endpoint_service_name.setter
+    def vpc_endpoint_service_name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "vpc_endpoint_service_name", value)
+
+
+class PrivateLinkAttachmentAzureArgsDict(TypedDict):
+    private_link_service_alias: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    private_link_service_resource_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class PrivateLinkAttachmentAzureArgs:
+    def __init__(__self__, *,
+                 private_link_service_alias: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_link_service_resource_id: pulumi.Input[Optional[_builtins.str]] = None):
+        if private_link_service_alias is not None:
+            pulumi.set(__self__, "private_link_service_alias", private_link_service_alias)
+        if private_link_service_resource_id is not None:
+            pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAlias")
+    def private_link_service_alias(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_link_service_alias")
+
+    @private_link_service_alias.setter
+    def private_link_service_alias(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_link_service_alias", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+    @private_link_service_resource_id.setter
+    def private_link_service_resource_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_link_service_resource_id", value)
+
+
+class PrivateLinkAttachmentConnectionAwsArgsDict(TypedDict):
+    vpc_endpoint_id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class PrivateLinkAttachmentConnectionAwsArgs:
+    def __init__(__self__, *,
+                 vpc_endpoint_id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "vpc_endpoint_id", vpc_endpoint_id)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointId")
+    def vpc_endpoint_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "vpc_endpoint_id")
+
+    @vpc_endpoint_id.setter
+    def vpc_endpoint_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "vpc_endpoint_id", value)
+
+
+class PrivateLinkAttachmentConnectionAzureArgsDict(TypedDict):
+    private_endpoint_resource_id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class PrivateLinkAttachmentConnectionAzureArgs:
+    def __init__(__self__, *,
+                 private_endpoint_resource_id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "private_endpoint_resource_id", private_endpoint_resource_id)
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointResourceId")
+    def private_endpoint_resource_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "private_endpoint_resource_id")
+
+    @private_endpoint_resource_id.setter
+    def private_endpoint_resource_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "private_endpoint_resource_id", value)
+
+
+class PrivateLinkAttachmentConnectionEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class PrivateLinkAttachmentConnectionEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class PrivateLinkAttachmentConnectionGcpArgsDict(TypedDict):
+    private_service_connect_connection_id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class PrivateLinkAttachmentConnectionGcpArgs:
+    def __init__(__self__, *,
+                 private_service_connect_connection_id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "private_service_connect_connection_id", private_service_connect_connection_id)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectConnectionId")
+    def private_service_connect_connection_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "private_service_connect_connection_id")
+
+    @private_service_connect_connection_id.setter
+    def private_service_connect_connection_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "private_service_connect_connection_id", value)
+
+
+class PrivateLinkAttachmentConnectionPrivateLinkAttachmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+
+@pulumi.input_type
+class PrivateLinkAttachmentConnectionPrivateLinkAttachmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class PrivateLinkAttachmentEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class PrivateLinkAttachmentEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class PrivateLinkAttachmentGcpArgsDict(TypedDict):
+    private_service_connect_service_attachment: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class PrivateLinkAttachmentGcpArgs:
+    def __init__(__self__, *,
+                 private_service_connect_service_attachment: pulumi.Input[Optional[_builtins.str]] = None):
+        if private_service_connect_service_attachment is not None:
+            pulumi.set(__self__, "private_service_connect_service_attachment", private_service_connect_service_attachment)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachment")
+    def private_service_connect_service_attachment(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "private_service_connect_service_attachment")
+
+    @private_service_connect_service_attachment.setter
+    def private_service_connect_service_attachment(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_service_connect_service_attachment", value)
+
+
+class ProviderIntegrationAuthorizationAzureArgsDict(TypedDict):
+    customer_azure_tenant_id: pulumi.Input[_builtins.str]
+    confluent_multi_tenant_app_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class ProviderIntegrationAuthorizationAzureArgs:
+    def __init__(__self__, *,
+                 customer_azure_tenant_id: pulumi.Input[_builtins.str],
+                 confluent_multi_tenant_app_id: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "customer_azure_tenant_id", customer_azure_tenant_id)
+        if confluent_multi_tenant_app_id is not None:
+            pulumi.set(__self__, "confluent_multi_tenant_app_id", confluent_multi_tenant_app_id)
+
+    @_builtins.property
+    @pulumi.getter(name="customerAzureTenantId")
+    def customer_azure_tenant_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "customer_azure_tenant_id")
+
+    @customer_azure_tenant_id.setter
+    def customer_azure_tenant_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "customer_azure_tenant_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="confluentMultiTenantAppId")
+    def confluent_multi_tenant_app_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "confluent_multi_tenant_app_id")
+
+    @confluent_multi_tenant_app_id.setter
+    def confluent_multi_tenant_app_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "confluent_multi_tenant_app_id", value)
+
+
+class ProviderIntegrationAuthorizationEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class ProviderIntegrationAuthorizationEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class ProviderIntegrationAuthorizationGcpArgsDict(TypedDict):
+    customer_google_service_account: pulumi.Input[_builtins.str]
+    google_service_account: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class ProviderIntegrationAuthorizationGcpArgs:
+    def __init__(__self__, *,
+                 customer_google_service_account: pulumi.Input[_builtins.str],
+                 google_service_account: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "customer_google_service_account", customer_google_service_account)
+        if google_service_account is not None:
+            pulumi.set(__self__, "google_service_account", google_service_account)
+
+    @_builtins.property
+    @pulumi.getter(name="customerGoogleServiceAccount")
+    def customer_google_service_account(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "customer_google_service_account")
+
+    @customer_google_service_account.setter
+    def customer_google_service_account(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "customer_google_service_account", value)
+
+    @_builtins.property
+    @pulumi.getter(name="googleServiceAccount")
+    def google_service_account(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "google_service_account")
+
+    @google_service_account.setter
+    def google_service_account(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "google_service_account", value)
+
+
+class ProviderIntegrationAwsArgsDict(TypedDict):
+    customer_role_arn: pulumi.Input[_builtins.str]
+    external_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    iam_role_arn: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class ProviderIntegrationAwsArgs:
+    def __init__(__self__, *,
+                 customer_role_arn: pulumi.Input[_builtins.str],
+                 external_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 iam_role_arn: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "customer_role_arn", customer_role_arn)
+        if external_id is not None:
+            pulumi.set(__self__, "external_id", external_id)
+        if iam_role_arn is not None:
+            pulumi.set(__self__, "iam_role_arn", iam_role_arn)
+
+    @_builtins.property
+    @pulumi.getter(name="customerRoleArn")
+    def customer_role_arn(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "customer_role_arn")
+
+    @customer_role_arn.setter
+    def customer_role_arn(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "customer_role_arn", value)
+
+    @_builtins.property
+    @pulumi.getter(name="externalId")
+    def external_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "external_id")
+
+    @external_id.setter
+    def external_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "external_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="iamRoleArn")
+    def iam_role_arn(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "iam_role_arn")
+
+    @iam_role_arn.setter
+    def iam_role_arn(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "iam_role_arn", value)
+
+
+class ProviderIntegrationEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class ProviderIntegrationEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class ProviderIntegrationSetupEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class ProviderIntegrationSetupEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
         """
         return pulumi.get(self, "id")
 
@@ -1136,6 +6079,62 @@ class ProviderOauthArgs:
         pulumi.set(self, "oauth_sts_token_expired_in_seconds", value)
 
 
+class RtceTopicEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class RtceTopicEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class RtceTopicKafkaClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Kafka cluster, such as `lkc-abc123`.
+    """
+
+@pulumi.input_type
+class RtceTopicKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
 class SchemaCredentialsArgsDict(TypedDict):
     key: pulumi.Input[_builtins.str]
     """
@@ -1181,6 +6180,173 @@ class SchemaCredentialsArgs:
     @secret.setter
     def secret(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "secret", value)
+
+
+class SchemaExporterCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class SchemaExporterCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class SchemaExporterDestinationSchemaRegistryClusterArgsDict(TypedDict):
+    rest_endpoint: pulumi.Input[_builtins.str]
+    credentials: NotRequired[pulumi.Input[Optional['SchemaExporterDestinationSchemaRegistryClusterCredentialsArgsDict']]]
+    id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class SchemaExporterDestinationSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 rest_endpoint: pulumi.Input[_builtins.str],
+                 credentials: pulumi.Input[Optional['SchemaExporterDestinationSchemaRegistryClusterCredentialsArgs']] = None,
+                 id: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if id is not None:
+            pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "rest_endpoint")
+
+    @rest_endpoint.setter
+    def rest_endpoint(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "rest_endpoint", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> pulumi.Input[Optional['SchemaExporterDestinationSchemaRegistryClusterCredentialsArgs']]:
+        return pulumi.get(self, "credentials")
+
+    @credentials.setter
+    def credentials(self, value: pulumi.Input[Optional['SchemaExporterDestinationSchemaRegistryClusterCredentialsArgs']]):
+        pulumi.set(self, "credentials", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "id", value)
+
+
+class SchemaExporterDestinationSchemaRegistryClusterCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class SchemaExporterDestinationSchemaRegistryClusterCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class SchemaExporterSchemaRegistryClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class SchemaExporterSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
 
 
 class SchemaMetadataArgsDict(TypedDict):
@@ -1299,6 +6465,306 @@ class SchemaMetadataTagArgs:
     @values.setter
     def values(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "values", value)
+
+
+class SchemaRegistryClusterConfigCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class SchemaRegistryClusterConfigCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class SchemaRegistryClusterConfigSchemaRegistryClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class SchemaRegistryClusterConfigSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class SchemaRegistryClusterModeCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class SchemaRegistryClusterModeCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class SchemaRegistryClusterModeSchemaRegistryClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class SchemaRegistryClusterModeSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class SchemaRegistryDekCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class SchemaRegistryDekCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class SchemaRegistryDekSchemaRegistryClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class SchemaRegistryDekSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class SchemaRegistryKekCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class SchemaRegistryKekCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class SchemaRegistryKekSchemaRegistryClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class SchemaRegistryKekSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
 
 
 class SchemaRulesetArgsDict(TypedDict):
@@ -2214,6 +7680,1185 @@ class SubjectConfigSchemaRegistryClusterArgs:
         pulumi.set(self, "id", value)
 
 
+class SubjectModeCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class SubjectModeCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class SubjectModeSchemaRegistryClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class SubjectModeSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class TableflowTopicAzureDataLakeStorageGen2ArgsDict(TypedDict):
+    container_name: pulumi.Input[_builtins.str]
+    provider_integration_id: pulumi.Input[_builtins.str]
+    storage_account_name: pulumi.Input[_builtins.str]
+    storage_region: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class TableflowTopicAzureDataLakeStorageGen2Args:
+    def __init__(__self__, *,
+                 container_name: pulumi.Input[_builtins.str],
+                 provider_integration_id: pulumi.Input[_builtins.str],
+                 storage_account_name: pulumi.Input[_builtins.str],
+                 storage_region: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "container_name", container_name)
+        pulumi.set(__self__, "provider_integration_id", provider_integration_id)
+        pulumi.set(__self__, "storage_account_name", storage_account_name)
+        if storage_region is not None:
+            pulumi.set(__self__, "storage_region", storage_region)
+
+    @_builtins.property
+    @pulumi.getter(name="containerName")
+    def container_name(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "container_name")
+
+    @container_name.setter
+    def container_name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "container_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="providerIntegrationId")
+    def provider_integration_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "provider_integration_id")
+
+    @provider_integration_id.setter
+    def provider_integration_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "provider_integration_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="storageAccountName")
+    def storage_account_name(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "storage_account_name")
+
+    @storage_account_name.setter
+    def storage_account_name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "storage_account_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="storageRegion")
+    def storage_region(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "storage_region")
+
+    @storage_region.setter
+    def storage_region(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "storage_region", value)
+
+
+class TableflowTopicByobAwsArgsDict(TypedDict):
+    bucket_name: pulumi.Input[_builtins.str]
+    provider_integration_id: pulumi.Input[_builtins.str]
+    bucket_region: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class TableflowTopicByobAwsArgs:
+    def __init__(__self__, *,
+                 bucket_name: pulumi.Input[_builtins.str],
+                 provider_integration_id: pulumi.Input[_builtins.str],
+                 bucket_region: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "bucket_name", bucket_name)
+        pulumi.set(__self__, "provider_integration_id", provider_integration_id)
+        if bucket_region is not None:
+            pulumi.set(__self__, "bucket_region", bucket_region)
+
+    @_builtins.property
+    @pulumi.getter(name="bucketName")
+    def bucket_name(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "bucket_name")
+
+    @bucket_name.setter
+    def bucket_name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "bucket_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="providerIntegrationId")
+    def provider_integration_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "provider_integration_id")
+
+    @provider_integration_id.setter
+    def provider_integration_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "provider_integration_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="bucketRegion")
+    def bucket_region(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "bucket_region")
+
+    @bucket_region.setter
+    def bucket_region(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "bucket_region", value)
+
+
+class TableflowTopicCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class TableflowTopicCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class TableflowTopicEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class TableflowTopicEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class TableflowTopicErrorHandlingArgsDict(TypedDict):
+    log_target: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class TableflowTopicErrorHandlingArgs:
+    def __init__(__self__, *,
+                 log_target: pulumi.Input[Optional[_builtins.str]] = None,
+                 mode: pulumi.Input[Optional[_builtins.str]] = None):
+        if log_target is not None:
+            pulumi.set(__self__, "log_target", log_target)
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+
+    @_builtins.property
+    @pulumi.getter(name="logTarget")
+    def log_target(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "log_target")
+
+    @log_target.setter
+    def log_target(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "log_target", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "mode")
+
+    @mode.setter
+    def mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "mode", value)
+
+
+class TableflowTopicKafkaClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Kafka cluster, such as `lkc-abc123`.
+    """
+
+@pulumi.input_type
+class TableflowTopicKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class TableflowTopicManagedStorageArgsDict(TypedDict):
+    pass
+
+@pulumi.input_type
+class TableflowTopicManagedStorageArgs:
+    def __init__(__self__):
+        pass
+
+
+class TagBindingCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class TagBindingCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class TagBindingSchemaRegistryClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class TagBindingSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class TagCredentialsArgsDict(TypedDict):
+    key: pulumi.Input[_builtins.str]
+    """
+    Id of the API key.
+    """
+    secret: pulumi.Input[_builtins.str]
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class TagCredentialsArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 secret: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] key: Id of the API key.
+        :param pulumi.Input[_builtins.str] secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> pulumi.Input[_builtins.str]:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret", value)
+
+
+class TagSchemaRegistryClusterArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class TagSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class TransitGatewayAttachmentAwsArgsDict(TypedDict):
+    ram_resource_share_arn: pulumi.Input[_builtins.str]
+    routes: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]
+    transit_gateway_id: pulumi.Input[_builtins.str]
+    transit_gateway_attachment_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+
+@pulumi.input_type
+class TransitGatewayAttachmentAwsArgs:
+    def __init__(__self__, *,
+                 ram_resource_share_arn: pulumi.Input[_builtins.str],
+                 routes: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]],
+                 transit_gateway_id: pulumi.Input[_builtins.str],
+                 transit_gateway_attachment_id: pulumi.Input[Optional[_builtins.str]] = None):
+        pulumi.set(__self__, "ram_resource_share_arn", ram_resource_share_arn)
+        pulumi.set(__self__, "routes", routes)
+        pulumi.set(__self__, "transit_gateway_id", transit_gateway_id)
+        if transit_gateway_attachment_id is not None:
+            pulumi.set(__self__, "transit_gateway_attachment_id", transit_gateway_attachment_id)
+
+    @_builtins.property
+    @pulumi.getter(name="ramResourceShareArn")
+    def ram_resource_share_arn(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "ram_resource_share_arn")
+
+    @ram_resource_share_arn.setter
+    def ram_resource_share_arn(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "ram_resource_share_arn", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def routes(self) -> pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]:
+        return pulumi.get(self, "routes")
+
+    @routes.setter
+    def routes(self, value: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]):
+        pulumi.set(self, "routes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="transitGatewayId")
+    def transit_gateway_id(self) -> pulumi.Input[_builtins.str]:
+        return pulumi.get(self, "transit_gateway_id")
+
+    @transit_gateway_id.setter
+    def transit_gateway_id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "transit_gateway_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="transitGatewayAttachmentId")
+    def transit_gateway_attachment_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        return pulumi.get(self, "transit_gateway_attachment_id")
+
+    @transit_gateway_attachment_id.setter
+    def transit_gateway_attachment_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "transit_gateway_attachment_id", value)
+
+
+class TransitGatewayAttachmentEnvironmentArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class TransitGatewayAttachmentEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class TransitGatewayAttachmentNetworkArgsDict(TypedDict):
+    id: pulumi.Input[_builtins.str]
+    """
+    Id of the network.
+    """
+
+@pulumi.input_type
+class TransitGatewayAttachmentNetworkArgs:
+    def __init__(__self__, *,
+                 id: pulumi.Input[_builtins.str]):
+        """
+        :param pulumi.Input[_builtins.str] id: Id of the network.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> pulumi.Input[_builtins.str]:
+        """
+        Id of the network.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "id", value)
+
+
+class GetAccessPointEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetAccessPointEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetAccessPointGcpEgressPrivateServiceConnectEndpointArgsDict(TypedDict):
+    private_service_connect_endpoint_connection_id: _builtins.str
+    private_service_connect_endpoint_ip_address: _builtins.str
+    private_service_connect_endpoint_name: _builtins.str
+    private_service_connect_endpoint_target: _builtins.str
+
+@pulumi.input_type
+class GetAccessPointGcpEgressPrivateServiceConnectEndpointArgs:
+    def __init__(__self__, *,
+                 private_service_connect_endpoint_connection_id: _builtins.str,
+                 private_service_connect_endpoint_ip_address: _builtins.str,
+                 private_service_connect_endpoint_name: _builtins.str,
+                 private_service_connect_endpoint_target: _builtins.str):
+        pulumi.set(__self__, "private_service_connect_endpoint_connection_id", private_service_connect_endpoint_connection_id)
+        pulumi.set(__self__, "private_service_connect_endpoint_ip_address", private_service_connect_endpoint_ip_address)
+        pulumi.set(__self__, "private_service_connect_endpoint_name", private_service_connect_endpoint_name)
+        pulumi.set(__self__, "private_service_connect_endpoint_target", private_service_connect_endpoint_target)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointConnectionId")
+    def private_service_connect_endpoint_connection_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_endpoint_connection_id")
+
+    @private_service_connect_endpoint_connection_id.setter
+    def private_service_connect_endpoint_connection_id(self, value: _builtins.str):
+        pulumi.set(self, "private_service_connect_endpoint_connection_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointIpAddress")
+    def private_service_connect_endpoint_ip_address(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_endpoint_ip_address")
+
+    @private_service_connect_endpoint_ip_address.setter
+    def private_service_connect_endpoint_ip_address(self, value: _builtins.str):
+        pulumi.set(self, "private_service_connect_endpoint_ip_address", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointName")
+    def private_service_connect_endpoint_name(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_endpoint_name")
+
+    @private_service_connect_endpoint_name.setter
+    def private_service_connect_endpoint_name(self, value: _builtins.str):
+        pulumi.set(self, "private_service_connect_endpoint_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointTarget")
+    def private_service_connect_endpoint_target(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_endpoint_target")
+
+    @private_service_connect_endpoint_target.setter
+    def private_service_connect_endpoint_target(self, value: _builtins.str):
+        pulumi.set(self, "private_service_connect_endpoint_target", value)
+
+
+class GetBusinessMetadataBindingCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetBusinessMetadataBindingCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetBusinessMetadataBindingSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetBusinessMetadataBindingSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetBusinessMetadataCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetBusinessMetadataCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetBusinessMetadataSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetBusinessMetadataSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetCatalogIntegrationCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetCatalogIntegrationCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetCatalogIntegrationEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetCatalogIntegrationEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetCatalogIntegrationKafkaClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Kafka cluster, such as `lkc-abc123`.
+    """
+
+@pulumi.input_type
+class GetCatalogIntegrationKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetCertificatePoolCertificateAuthorityArgsDict(TypedDict):
+    id: _builtins.str
+
+@pulumi.input_type
+class GetCertificatePoolCertificateAuthorityArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetClusterLinkCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetClusterLinkCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetClusterLinkKafkaClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Kafka cluster, such as `lkc-abc123`.
+    """
+
+@pulumi.input_type
+class GetClusterLinkKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetConnectArtifactEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetConnectArtifactEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetDnsRecordEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetDnsRecordEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetEndpointFilterArgsDict(TypedDict):
+    environment: 'GetEndpointFilterEnvironmentArgsDict'
+    service: _builtins.str
+    cloud: NotRequired[_builtins.str]
+    is_private: NotRequired[_builtins.bool]
+    region: NotRequired[_builtins.str]
+    resource: NotRequired[_builtins.str]
+
+@pulumi.input_type
+class GetEndpointFilterArgs:
+    def __init__(__self__, *,
+                 environment: 'GetEndpointFilterEnvironmentArgs',
+                 service: _builtins.str,
+                 cloud: Optional[_builtins.str] = None,
+                 is_private: Optional[_builtins.bool] = None,
+                 region: Optional[_builtins.str] = None,
+                 resource: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "environment", environment)
+        pulumi.set(__self__, "service", service)
+        if cloud is not None:
+            pulumi.set(__self__, "cloud", cloud)
+        if is_private is not None:
+            pulumi.set(__self__, "is_private", is_private)
+        if region is not None:
+            pulumi.set(__self__, "region", region)
+        if resource is not None:
+            pulumi.set(__self__, "resource", resource)
+
+    @_builtins.property
+    @pulumi.getter
+    def environment(self) -> 'GetEndpointFilterEnvironmentArgs':
+        return pulumi.get(self, "environment")
+
+    @environment.setter
+    def environment(self, value: 'GetEndpointFilterEnvironmentArgs'):
+        pulumi.set(self, "environment", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def service(self) -> _builtins.str:
+        return pulumi.get(self, "service")
+
+    @service.setter
+    def service(self, value: _builtins.str):
+        pulumi.set(self, "service", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def cloud(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "cloud")
+
+    @cloud.setter
+    def cloud(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "cloud", value)
+
+    @_builtins.property
+    @pulumi.getter(name="isPrivate")
+    def is_private(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "is_private")
+
+    @is_private.setter
+    def is_private(self, value: Optional[_builtins.bool]):
+        pulumi.set(self, "is_private", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "region")
+
+    @region.setter
+    def region(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def resource(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "resource")
+
+    @resource.setter
+    def resource(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "resource", value)
+
+
+class GetEndpointFilterEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetEndpointFilterEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
 class GetEnvironmentStreamGovernanceArgsDict(TypedDict):
     package: _builtins.str
     """
@@ -2240,6 +8885,532 @@ class GetEnvironmentStreamGovernanceArgs:
     @package.setter
     def package(self, value: _builtins.str):
         pulumi.set(self, "package", value)
+
+
+class GetFlinkArtifactEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetFlinkArtifactEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetFlinkComputePoolEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetFlinkComputePoolEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetFlinkConnectionComputePoolArgsDict(TypedDict):
+    id: _builtins.str
+
+@pulumi.input_type
+class GetFlinkConnectionComputePoolArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetFlinkConnectionCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetFlinkConnectionCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetFlinkConnectionEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetFlinkConnectionEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetFlinkConnectionOrganizationArgsDict(TypedDict):
+    id: _builtins.str
+
+@pulumi.input_type
+class GetFlinkConnectionOrganizationArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetFlinkConnectionPrincipalArgsDict(TypedDict):
+    id: _builtins.str
+
+@pulumi.input_type
+class GetFlinkConnectionPrincipalArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetFlinkMaterializedTableComputePoolArgsDict(TypedDict):
+    id: _builtins.str
+
+@pulumi.input_type
+class GetFlinkMaterializedTableComputePoolArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetFlinkMaterializedTableCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetFlinkMaterializedTableCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetFlinkMaterializedTableEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetFlinkMaterializedTableEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetFlinkMaterializedTableOrganizationArgsDict(TypedDict):
+    id: _builtins.str
+
+@pulumi.input_type
+class GetFlinkMaterializedTableOrganizationArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetFlinkMaterializedTablePrincipalArgsDict(TypedDict):
+    id: _builtins.str
+
+@pulumi.input_type
+class GetFlinkMaterializedTablePrincipalArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetGatewayEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetGatewayEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetGatewaysEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetGatewaysEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetGatewaysFilterArgsDict(TypedDict):
+    display_names: NotRequired[Sequence[_builtins.str]]
+    gateway_types: NotRequired[Sequence[_builtins.str]]
+    ids: NotRequired[Sequence[_builtins.str]]
+    phases: NotRequired[Sequence[_builtins.str]]
+    regions: NotRequired[Sequence[_builtins.str]]
+
+@pulumi.input_type
+class GetGatewaysFilterArgs:
+    def __init__(__self__, *,
+                 display_names: Optional[Sequence[_builtins.str]] = None,
+                 gateway_types: Optional[Sequence[_builtins.str]] = None,
+                 ids: Optional[Sequence[_builtins.str]] = None,
+                 phases: Optional[Sequence[_builtins.str]] = None,
+                 regions: Optional[Sequence[_builtins.str]] = None):
+        if display_names is not None:
+            pulumi.set(__self__, "display_names", display_names)
+        if gateway_types is not None:
+            pulumi.set(__self__, "gateway_types", gateway_types)
+        if ids is not None:
+            pulumi.set(__self__, "ids", ids)
+        if phases is not None:
+            pulumi.set(__self__, "phases", phases)
+        if regions is not None:
+            pulumi.set(__self__, "regions", regions)
+
+    @_builtins.property
+    @pulumi.getter(name="displayNames")
+    def display_names(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "display_names")
+
+    @display_names.setter
+    def display_names(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "display_names", value)
+
+    @_builtins.property
+    @pulumi.getter(name="gatewayTypes")
+    def gateway_types(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "gateway_types")
+
+    @gateway_types.setter
+    def gateway_types(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "gateway_types", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ids(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "ids")
+
+    @ids.setter
+    def ids(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "ids", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def phases(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "phases")
+
+    @phases.setter
+    def phases(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "phases", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def regions(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "regions")
+
+    @regions.setter
+    def regions(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "regions", value)
+
+
+class GetIdentityPoolIdentityProviderArgsDict(TypedDict):
+    id: _builtins.str
+
+@pulumi.input_type
+class GetIdentityPoolIdentityProviderArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetIpAddressesFilterArgsDict(TypedDict):
+    address_types: NotRequired[Sequence[_builtins.str]]
+    clouds: NotRequired[Sequence[_builtins.str]]
+    regions: NotRequired[Sequence[_builtins.str]]
+    services: NotRequired[Sequence[_builtins.str]]
+
+@pulumi.input_type
+class GetIpAddressesFilterArgs:
+    def __init__(__self__, *,
+                 address_types: Optional[Sequence[_builtins.str]] = None,
+                 clouds: Optional[Sequence[_builtins.str]] = None,
+                 regions: Optional[Sequence[_builtins.str]] = None,
+                 services: Optional[Sequence[_builtins.str]] = None):
+        if address_types is not None:
+            pulumi.set(__self__, "address_types", address_types)
+        if clouds is not None:
+            pulumi.set(__self__, "clouds", clouds)
+        if regions is not None:
+            pulumi.set(__self__, "regions", regions)
+        if services is not None:
+            pulumi.set(__self__, "services", services)
+
+    @_builtins.property
+    @pulumi.getter(name="addressTypes")
+    def address_types(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "address_types")
+
+    @address_types.setter
+    def address_types(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "address_types", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def clouds(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "clouds")
+
+    @clouds.setter
+    def clouds(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "clouds", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def regions(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "regions")
+
+    @regions.setter
+    def regions(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "regions", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def services(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "services")
+
+    @services.setter
+    def services(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "services", value)
 
 
 class GetKafkaClusterBasicArgsDict(TypedDict):
@@ -2467,6 +9638,34 @@ class GetKafkaClusterStandardArgs:
         pulumi.set(self, "max_ecku", value)
 
 
+class GetKafkaClustersEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetKafkaClustersEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
 class GetKafkaTopicCredentialsArgsDict(TypedDict):
     key: _builtins.str
     """
@@ -2542,6 +9741,690 @@ class GetKafkaTopicKafkaClusterArgs:
         pulumi.set(self, "id", value)
 
 
+class GetKsqlClusterEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetKsqlClusterEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetNetworkAwArgsDict(TypedDict):
+    account: _builtins.str
+    private_link_endpoint_service: _builtins.str
+    vpc: _builtins.str
+
+@pulumi.input_type
+class GetNetworkAwArgs:
+    def __init__(__self__, *,
+                 account: _builtins.str,
+                 private_link_endpoint_service: _builtins.str,
+                 vpc: _builtins.str):
+        pulumi.set(__self__, "account", account)
+        pulumi.set(__self__, "private_link_endpoint_service", private_link_endpoint_service)
+        pulumi.set(__self__, "vpc", vpc)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> _builtins.str:
+        return pulumi.get(self, "account")
+
+    @account.setter
+    def account(self, value: _builtins.str):
+        pulumi.set(self, "account", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkEndpointService")
+    def private_link_endpoint_service(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_endpoint_service")
+
+    @private_link_endpoint_service.setter
+    def private_link_endpoint_service(self, value: _builtins.str):
+        pulumi.set(self, "private_link_endpoint_service", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def vpc(self) -> _builtins.str:
+        return pulumi.get(self, "vpc")
+
+    @vpc.setter
+    def vpc(self, value: _builtins.str):
+        pulumi.set(self, "vpc", value)
+
+
+class GetNetworkAzureArgsDict(TypedDict):
+    private_link_service_aliases: Mapping[str, _builtins.str]
+
+@pulumi.input_type
+class GetNetworkAzureArgs:
+    def __init__(__self__, *,
+                 private_link_service_aliases: Mapping[str, _builtins.str]):
+        pulumi.set(__self__, "private_link_service_aliases", private_link_service_aliases)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAliases")
+    def private_link_service_aliases(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "private_link_service_aliases")
+
+    @private_link_service_aliases.setter
+    def private_link_service_aliases(self, value: Mapping[str, _builtins.str]):
+        pulumi.set(self, "private_link_service_aliases", value)
+
+
+class GetNetworkDnsConfigArgsDict(TypedDict):
+    resolution: _builtins.str
+
+@pulumi.input_type
+class GetNetworkDnsConfigArgs:
+    def __init__(__self__, *,
+                 resolution: _builtins.str):
+        pulumi.set(__self__, "resolution", resolution)
+
+    @_builtins.property
+    @pulumi.getter
+    def resolution(self) -> _builtins.str:
+        return pulumi.get(self, "resolution")
+
+    @resolution.setter
+    def resolution(self, value: _builtins.str):
+        pulumi.set(self, "resolution", value)
+
+
+class GetNetworkEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetNetworkEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetNetworkGcpArgsDict(TypedDict):
+    private_service_connect_service_attachments: Mapping[str, _builtins.str]
+    project: _builtins.str
+    vpc_network: _builtins.str
+
+@pulumi.input_type
+class GetNetworkGcpArgs:
+    def __init__(__self__, *,
+                 private_service_connect_service_attachments: Mapping[str, _builtins.str],
+                 project: _builtins.str,
+                 vpc_network: _builtins.str):
+        pulumi.set(__self__, "private_service_connect_service_attachments", private_service_connect_service_attachments)
+        pulumi.set(__self__, "project", project)
+        pulumi.set(__self__, "vpc_network", vpc_network)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachments")
+    def private_service_connect_service_attachments(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "private_service_connect_service_attachments")
+
+    @private_service_connect_service_attachments.setter
+    def private_service_connect_service_attachments(self, value: Mapping[str, _builtins.str]):
+        pulumi.set(self, "private_service_connect_service_attachments", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> _builtins.str:
+        return pulumi.get(self, "project")
+
+    @project.setter
+    def project(self, value: _builtins.str):
+        pulumi.set(self, "project", value)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcNetwork")
+    def vpc_network(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_network")
+
+    @vpc_network.setter
+    def vpc_network(self, value: _builtins.str):
+        pulumi.set(self, "vpc_network", value)
+
+
+class GetNetworkLinkEndpointEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetNetworkLinkEndpointEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetNetworkLinkServiceEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetNetworkLinkServiceEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetPeeringEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetPeeringEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetPrivateLinkAccessEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetPrivateLinkAccessEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetPrivateLinkAttachmentConnectionEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetPrivateLinkAttachmentConnectionEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetPrivateLinkAttachmentEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetPrivateLinkAttachmentEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetProviderIntegrationAuthorizationEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetProviderIntegrationAuthorizationEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetProviderIntegrationEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetProviderIntegrationEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetProviderIntegrationSetupEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetProviderIntegrationSetupEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetRtceTopicEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetRtceTopicEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetRtceTopicKafkaClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Kafka cluster, such as `lkc-abc123`.
+    """
+
+@pulumi.input_type
+class GetRtceTopicKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetSchemaCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetSchemaCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetSchemaMetadataArgsDict(TypedDict):
+    properties: Mapping[str, _builtins.str]
+    sensitives: Sequence[_builtins.str]
+    tags: Sequence['GetSchemaMetadataTagArgsDict']
+
+@pulumi.input_type
+class GetSchemaMetadataArgs:
+    def __init__(__self__, *,
+                 properties: Mapping[str, _builtins.str],
+                 sensitives: Sequence[_builtins.str],
+                 tags: Sequence['GetSchemaMetadataTagArgs']):
+        pulumi.set(__self__, "properties", properties)
+        pulumi.set(__self__, "sensitives", sensitives)
+        pulumi.set(__self__, "tags", tags)
+
+    @_builtins.property
+    @pulumi.getter
+    def properties(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "properties")
+
+    @properties.setter
+    def properties(self, value: Mapping[str, _builtins.str]):
+        pulumi.set(self, "properties", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def sensitives(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "sensitives")
+
+    @sensitives.setter
+    def sensitives(self, value: Sequence[_builtins.str]):
+        pulumi.set(self, "sensitives", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Sequence['GetSchemaMetadataTagArgs']:
+        return pulumi.get(self, "tags")
+
+    @tags.setter
+    def tags(self, value: Sequence['GetSchemaMetadataTagArgs']):
+        pulumi.set(self, "tags", value)
+
+
+class GetSchemaMetadataTagArgsDict(TypedDict):
+    key: _builtins.str
+    values: Sequence[_builtins.str]
+
+@pulumi.input_type
+class GetSchemaMetadataTagArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 values: Sequence[_builtins.str]):
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "values", values)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def values(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "values")
+
+    @values.setter
+    def values(self, value: Sequence[_builtins.str]):
+        pulumi.set(self, "values", value)
+
+
+class GetSchemaRegistryClusterConfigCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetSchemaRegistryClusterConfigCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetSchemaRegistryClusterConfigSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetSchemaRegistryClusterConfigSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
 class GetSchemaRegistryClusterEnvironmentArgsDict(TypedDict):
     id: _builtins.str
     """
@@ -2562,6 +10445,1317 @@ class GetSchemaRegistryClusterEnvironmentArgs:
     def id(self) -> _builtins.str:
         """
         Id of the environment.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetSchemaRegistryClusterModeCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetSchemaRegistryClusterModeCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetSchemaRegistryClusterModeSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetSchemaRegistryClusterModeSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetSchemaRegistryClustersEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetSchemaRegistryClustersEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetSchemaRegistryDekCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetSchemaRegistryDekCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetSchemaRegistryDekSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetSchemaRegistryDekSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetSchemaRegistryKekCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetSchemaRegistryKekCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetSchemaRegistryKekSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetSchemaRegistryKekSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetSchemaRulesetArgsDict(TypedDict):
+    domain_rules: NotRequired[Sequence['GetSchemaRulesetDomainRuleArgsDict']]
+    encoding_rules: NotRequired[Sequence['GetSchemaRulesetEncodingRuleArgsDict']]
+    migration_rules: NotRequired[Sequence['GetSchemaRulesetMigrationRuleArgsDict']]
+
+@pulumi.input_type
+class GetSchemaRulesetArgs:
+    def __init__(__self__, *,
+                 domain_rules: Optional[Sequence['GetSchemaRulesetDomainRuleArgs']] = None,
+                 encoding_rules: Optional[Sequence['GetSchemaRulesetEncodingRuleArgs']] = None,
+                 migration_rules: Optional[Sequence['GetSchemaRulesetMigrationRuleArgs']] = None):
+        if domain_rules is not None:
+            pulumi.set(__self__, "domain_rules", domain_rules)
+        if encoding_rules is not None:
+            pulumi.set(__self__, "encoding_rules", encoding_rules)
+        if migration_rules is not None:
+            pulumi.set(__self__, "migration_rules", migration_rules)
+
+    @_builtins.property
+    @pulumi.getter(name="domainRules")
+    def domain_rules(self) -> Optional[Sequence['GetSchemaRulesetDomainRuleArgs']]:
+        return pulumi.get(self, "domain_rules")
+
+    @domain_rules.setter
+    def domain_rules(self, value: Optional[Sequence['GetSchemaRulesetDomainRuleArgs']]):
+        pulumi.set(self, "domain_rules", value)
+
+    @_builtins.property
+    @pulumi.getter(name="encodingRules")
+    def encoding_rules(self) -> Optional[Sequence['GetSchemaRulesetEncodingRuleArgs']]:
+        return pulumi.get(self, "encoding_rules")
+
+    @encoding_rules.setter
+    def encoding_rules(self, value: Optional[Sequence['GetSchemaRulesetEncodingRuleArgs']]):
+        pulumi.set(self, "encoding_rules", value)
+
+    @_builtins.property
+    @pulumi.getter(name="migrationRules")
+    def migration_rules(self) -> Optional[Sequence['GetSchemaRulesetMigrationRuleArgs']]:
+        return pulumi.get(self, "migration_rules")
+
+    @migration_rules.setter
+    def migration_rules(self, value: Optional[Sequence['GetSchemaRulesetMigrationRuleArgs']]):
+        pulumi.set(self, "migration_rules", value)
+
+
+class GetSchemaRulesetDomainRuleArgsDict(TypedDict):
+    kind: _builtins.str
+    mode: _builtins.str
+    name: _builtins.str
+    params: Mapping[str, _builtins.str]
+    tags: Sequence[_builtins.str]
+    type: _builtins.str
+    disabled: NotRequired[_builtins.bool]
+    doc: NotRequired[_builtins.str]
+    expr: NotRequired[_builtins.str]
+    on_failure: NotRequired[_builtins.str]
+    on_success: NotRequired[_builtins.str]
+
+@pulumi.input_type
+class GetSchemaRulesetDomainRuleArgs:
+    def __init__(__self__, *,
+                 kind: _builtins.str,
+                 mode: _builtins.str,
+                 name: _builtins.str,
+                 params: Mapping[str, _builtins.str],
+                 tags: Sequence[_builtins.str],
+                 type: _builtins.str,
+                 disabled: Optional[_builtins.bool] = None,
+                 doc: Optional[_builtins.str] = None,
+                 expr: Optional[_builtins.str] = None,
+                 on_failure: Optional[_builtins.str] = None,
+                 on_success: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "kind", kind)
+        pulumi.set(__self__, "mode", mode)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "params", params)
+        pulumi.set(__self__, "tags", tags)
+        pulumi.set(__self__, "type", type)
+        if disabled is not None:
+            pulumi.set(__self__, "disabled", disabled)
+        if doc is not None:
+            pulumi.set(__self__, "doc", doc)
+        if expr is not None:
+            pulumi.set(__self__, "expr", expr)
+        if on_failure is not None:
+            pulumi.set(__self__, "on_failure", on_failure)
+        if on_success is not None:
+            pulumi.set(__self__, "on_success", on_success)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+    @kind.setter
+    def kind(self, value: _builtins.str):
+        pulumi.set(self, "kind", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> _builtins.str:
+        return pulumi.get(self, "mode")
+
+    @mode.setter
+    def mode(self, value: _builtins.str):
+        pulumi.set(self, "mode", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: _builtins.str):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def params(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "params")
+
+    @params.setter
+    def params(self, value: Mapping[str, _builtins.str]):
+        pulumi.set(self, "params", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "tags")
+
+    @tags.setter
+    def tags(self, value: Sequence[_builtins.str]):
+        pulumi.set(self, "tags", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: _builtins.str):
+        pulumi.set(self, "type", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def disabled(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "disabled")
+
+    @disabled.setter
+    def disabled(self, value: Optional[_builtins.bool]):
+        pulumi.set(self, "disabled", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def doc(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "doc")
+
+    @doc.setter
+    def doc(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "doc", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def expr(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "expr")
+
+    @expr.setter
+    def expr(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "expr", value)
+
+    @_builtins.property
+    @pulumi.getter(name="onFailure")
+    def on_failure(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_failure")
+
+    @on_failure.setter
+    def on_failure(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "on_failure", value)
+
+    @_builtins.property
+    @pulumi.getter(name="onSuccess")
+    def on_success(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_success")
+
+    @on_success.setter
+    def on_success(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "on_success", value)
+
+
+class GetSchemaRulesetEncodingRuleArgsDict(TypedDict):
+    kind: _builtins.str
+    mode: _builtins.str
+    name: _builtins.str
+    params: Mapping[str, _builtins.str]
+    tags: Sequence[_builtins.str]
+    type: _builtins.str
+    disabled: NotRequired[_builtins.bool]
+    doc: NotRequired[_builtins.str]
+    expr: NotRequired[_builtins.str]
+    on_failure: NotRequired[_builtins.str]
+    on_success: NotRequired[_builtins.str]
+
+@pulumi.input_type
+class GetSchemaRulesetEncodingRuleArgs:
+    def __init__(__self__, *,
+                 kind: _builtins.str,
+                 mode: _builtins.str,
+                 name: _builtins.str,
+                 params: Mapping[str, _builtins.str],
+                 tags: Sequence[_builtins.str],
+                 type: _builtins.str,
+                 disabled: Optional[_builtins.bool] = None,
+                 doc: Optional[_builtins.str] = None,
+                 expr: Optional[_builtins.str] = None,
+                 on_failure: Optional[_builtins.str] = None,
+                 on_success: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "kind", kind)
+        pulumi.set(__self__, "mode", mode)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "params", params)
+        pulumi.set(__self__, "tags", tags)
+        pulumi.set(__self__, "type", type)
+        if disabled is not None:
+            pulumi.set(__self__, "disabled", disabled)
+        if doc is not None:
+            pulumi.set(__self__, "doc", doc)
+        if expr is not None:
+            pulumi.set(__self__, "expr", expr)
+        if on_failure is not None:
+            pulumi.set(__self__, "on_failure", on_failure)
+        if on_success is not None:
+            pulumi.set(__self__, "on_success", on_success)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+    @kind.setter
+    def kind(self, value: _builtins.str):
+        pulumi.set(self, "kind", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> _builtins.str:
+        return pulumi.get(self, "mode")
+
+    @mode.setter
+    def mode(self, value: _builtins.str):
+        pulumi.set(self, "mode", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: _builtins.str):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def params(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "params")
+
+    @params.setter
+    def params(self, value: Mapping[str, _builtins.str]):
+        pulumi.set(self, "params", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "tags")
+
+    @tags.setter
+    def tags(self, value: Sequence[_builtins.str]):
+        pulumi.set(self, "tags", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: _builtins.str):
+        pulumi.set(self, "type", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def disabled(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "disabled")
+
+    @disabled.setter
+    def disabled(self, value: Optional[_builtins.bool]):
+        pulumi.set(self, "disabled", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def doc(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "doc")
+
+    @doc.setter
+    def doc(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "doc", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def expr(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "expr")
+
+    @expr.setter
+    def expr(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "expr", value)
+
+    @_builtins.property
+    @pulumi.getter(name="onFailure")
+    def on_failure(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_failure")
+
+    @on_failure.setter
+    def on_failure(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "on_failure", value)
+
+    @_builtins.property
+    @pulumi.getter(name="onSuccess")
+    def on_success(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_success")
+
+    @on_success.setter
+    def on_success(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "on_success", value)
+
+
+class GetSchemaRulesetMigrationRuleArgsDict(TypedDict):
+    kind: _builtins.str
+    mode: _builtins.str
+    name: _builtins.str
+    params: Mapping[str, _builtins.str]
+    tags: Sequence[_builtins.str]
+    type: _builtins.str
+    disabled: NotRequired[_builtins.bool]
+    doc: NotRequired[_builtins.str]
+    expr: NotRequired[_builtins.str]
+    on_failure: NotRequired[_builtins.str]
+    on_success: NotRequired[_builtins.str]
+
+@pulumi.input_type
+class GetSchemaRulesetMigrationRuleArgs:
+    def __init__(__self__, *,
+                 kind: _builtins.str,
+                 mode: _builtins.str,
+                 name: _builtins.str,
+                 params: Mapping[str, _builtins.str],
+                 tags: Sequence[_builtins.str],
+                 type: _builtins.str,
+                 disabled: Optional[_builtins.bool] = None,
+                 doc: Optional[_builtins.str] = None,
+                 expr: Optional[_builtins.str] = None,
+                 on_failure: Optional[_builtins.str] = None,
+                 on_success: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "kind", kind)
+        pulumi.set(__self__, "mode", mode)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "params", params)
+        pulumi.set(__self__, "tags", tags)
+        pulumi.set(__self__, "type", type)
+        if disabled is not None:
+            pulumi.set(__self__, "disabled", disabled)
+        if doc is not None:
+            pulumi.set(__self__, "doc", doc)
+        if expr is not None:
+            pulumi.set(__self__, "expr", expr)
+        if on_failure is not None:
+            pulumi.set(__self__, "on_failure", on_failure)
+        if on_success is not None:
+            pulumi.set(__self__, "on_success", on_success)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+    @kind.setter
+    def kind(self, value: _builtins.str):
+        pulumi.set(self, "kind", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> _builtins.str:
+        return pulumi.get(self, "mode")
+
+    @mode.setter
+    def mode(self, value: _builtins.str):
+        pulumi.set(self, "mode", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: _builtins.str):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def params(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "params")
+
+    @params.setter
+    def params(self, value: Mapping[str, _builtins.str]):
+        pulumi.set(self, "params", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "tags")
+
+    @tags.setter
+    def tags(self, value: Sequence[_builtins.str]):
+        pulumi.set(self, "tags", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        return pulumi.get(self, "type")
+
+    @type.setter
+    def type(self, value: _builtins.str):
+        pulumi.set(self, "type", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def disabled(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "disabled")
+
+    @disabled.setter
+    def disabled(self, value: Optional[_builtins.bool]):
+        pulumi.set(self, "disabled", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def doc(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "doc")
+
+    @doc.setter
+    def doc(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "doc", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def expr(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "expr")
+
+    @expr.setter
+    def expr(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "expr", value)
+
+    @_builtins.property
+    @pulumi.getter(name="onFailure")
+    def on_failure(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_failure")
+
+    @on_failure.setter
+    def on_failure(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "on_failure", value)
+
+    @_builtins.property
+    @pulumi.getter(name="onSuccess")
+    def on_success(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_success")
+
+    @on_success.setter
+    def on_success(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "on_success", value)
+
+
+class GetSchemaSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetSchemaSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetSchemasCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetSchemasCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetSchemasFilterArgsDict(TypedDict):
+    deleted: NotRequired[_builtins.bool]
+    latest_only: NotRequired[_builtins.bool]
+    subject_prefix: NotRequired[_builtins.str]
+
+@pulumi.input_type
+class GetSchemasFilterArgs:
+    def __init__(__self__, *,
+                 deleted: Optional[_builtins.bool] = None,
+                 latest_only: Optional[_builtins.bool] = None,
+                 subject_prefix: Optional[_builtins.str] = None):
+        if deleted is not None:
+            pulumi.set(__self__, "deleted", deleted)
+        if latest_only is not None:
+            pulumi.set(__self__, "latest_only", latest_only)
+        if subject_prefix is not None:
+            pulumi.set(__self__, "subject_prefix", subject_prefix)
+
+    @_builtins.property
+    @pulumi.getter
+    def deleted(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "deleted")
+
+    @deleted.setter
+    def deleted(self, value: Optional[_builtins.bool]):
+        pulumi.set(self, "deleted", value)
+
+    @_builtins.property
+    @pulumi.getter(name="latestOnly")
+    def latest_only(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "latest_only")
+
+    @latest_only.setter
+    def latest_only(self, value: Optional[_builtins.bool]):
+        pulumi.set(self, "latest_only", value)
+
+    @_builtins.property
+    @pulumi.getter(name="subjectPrefix")
+    def subject_prefix(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "subject_prefix")
+
+    @subject_prefix.setter
+    def subject_prefix(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "subject_prefix", value)
+
+
+class GetSchemasSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetSchemasSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetSubjectConfigCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetSubjectConfigCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetSubjectConfigSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetSubjectConfigSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetSubjectModeCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetSubjectModeCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetSubjectModeSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetSubjectModeSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetTableflowTopicCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetTableflowTopicCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetTableflowTopicEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetTableflowTopicEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetTableflowTopicKafkaClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Kafka cluster, such as `lkc-abc123`.
+    """
+
+@pulumi.input_type
+class GetTableflowTopicKafkaClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetTagBindingCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetTagBindingCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetTagBindingSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetTagBindingSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetTagCredentialsArgsDict(TypedDict):
+    key: _builtins.str
+    """
+    Id of the API key.
+    """
+    secret: _builtins.str
+    """
+    Secret of the API key.
+    """
+
+@pulumi.input_type
+class GetTagCredentialsArgs:
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: _builtins.str):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+    @secret.setter
+    def secret(self, value: _builtins.str):
+        pulumi.set(self, "secret", value)
+
+
+class GetTagSchemaRegistryClusterArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the Schema Registry.
+    """
+
+@pulumi.input_type
+class GetTagSchemaRegistryClusterArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+    @id.setter
+    def id(self, value: _builtins.str):
+        pulumi.set(self, "id", value)
+
+
+class GetTransitGatewayAttachmentEnvironmentArgsDict(TypedDict):
+    id: _builtins.str
+    """
+    Id of the environment, such as `env-abc123`.
+    """
+
+@pulumi.input_type
+class GetTransitGatewayAttachmentEnvironmentArgs:
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
         """
         return pulumi.get(self, "id")
 

@@ -16,15 +16,98 @@ from . import _utilities
 from . import outputs
 
 __all__ = [
+    'AccessPointAwsEgressPrivateLinkEndpoint',
+    'AccessPointAwsIngressPrivateLinkEndpoint',
+    'AccessPointAwsPrivateNetworkInterface',
+    'AccessPointAzureEgressPrivateLinkEndpoint',
+    'AccessPointAzureIngressPrivateLinkEndpoint',
+    'AccessPointEnvironment',
+    'AccessPointGateway',
+    'AccessPointGcpEgressPrivateServiceConnectEndpoint',
+    'AccessPointGcpIngressPrivateServiceConnectEndpoint',
     'ApiKeyManagedResource',
     'ApiKeyManagedResourceEnvironment',
     'ApiKeyOwner',
+    'BusinessMetadataAttributeDefinition',
+    'BusinessMetadataBindingCredentials',
+    'BusinessMetadataBindingSchemaRegistryCluster',
+    'BusinessMetadataCredentials',
+    'BusinessMetadataSchemaRegistryCluster',
+    'ByokKeyAws',
+    'ByokKeyAzure',
+    'ByokKeyGcp',
+    'CatalogEntityAttributesCredentials',
+    'CatalogEntityAttributesSchemaRegistryCluster',
+    'CatalogIntegrationAwsGlue',
+    'CatalogIntegrationCredentials',
+    'CatalogIntegrationEnvironment',
+    'CatalogIntegrationKafkaCluster',
+    'CatalogIntegrationSnowflake',
+    'CatalogIntegrationUnity',
+    'CertificatePoolCertificateAuthority',
+    'ClusterLinkDestinationKafkaCluster',
+    'ClusterLinkDestinationKafkaClusterCredentials',
+    'ClusterLinkLocalKafkaCluster',
+    'ClusterLinkLocalKafkaClusterCredentials',
+    'ClusterLinkRemoteKafkaCluster',
+    'ClusterLinkRemoteKafkaClusterCredentials',
+    'ClusterLinkSourceKafkaCluster',
+    'ClusterLinkSourceKafkaClusterCredentials',
+    'ConnectArtifactEnvironment',
     'ConnectorEnvironment',
     'ConnectorKafkaCluster',
     'ConnectorOffset',
+    'CustomConnectorPluginVersionConnectorClass',
+    'CustomConnectorPluginVersionEnvironment',
+    'DnsForwarderEnvironment',
+    'DnsForwarderForwardViaGcpDnsZones',
+    'DnsForwarderForwardViaIp',
+    'DnsForwarderGateway',
+    'DnsRecordEnvironment',
+    'DnsRecordGateway',
+    'DnsRecordPrivateLinkAccessPoint',
     'EnvironmentStreamGovernance',
+    'FlinkArtifactEnvironment',
+    'FlinkArtifactVersion',
+    'FlinkComputePoolEnvironment',
+    'FlinkConnectionComputePool',
+    'FlinkConnectionCredentials',
+    'FlinkConnectionEnvironment',
+    'FlinkConnectionOrganization',
+    'FlinkConnectionPrincipal',
+    'FlinkMaterializedTableColumn',
+    'FlinkMaterializedTableColumnColumnsComputed',
+    'FlinkMaterializedTableColumnColumnsMetadata',
+    'FlinkMaterializedTableColumnColumnsPhysical',
+    'FlinkMaterializedTableComputePool',
+    'FlinkMaterializedTableConstraint',
+    'FlinkMaterializedTableCredentials',
+    'FlinkMaterializedTableDistribution',
+    'FlinkMaterializedTableEnvironment',
+    'FlinkMaterializedTableKafkaCluster',
+    'FlinkMaterializedTableOrganization',
+    'FlinkMaterializedTablePrincipal',
+    'FlinkMaterializedTableWatermark',
+    'FlinkStatementComputePool',
+    'FlinkStatementCredentials',
+    'FlinkStatementEnvironment',
+    'FlinkStatementOrganization',
+    'FlinkStatementPrincipal',
+    'GatewayAwsEgressPrivateLinkGateway',
+    'GatewayAwsIngressPrivateLinkGateway',
+    'GatewayAwsPrivateNetworkInterfaceGateway',
+    'GatewayAzureEgressPrivateLinkGateway',
+    'GatewayAzureIngressPrivateLinkGateway',
+    'GatewayEnvironment',
+    'GatewayGcpIngressPrivateServiceConnectGateway',
+    'IdentityPoolIdentityProvider',
+    'InvitationCreator',
+    'InvitationUser',
     'KafkaAclCredentials',
     'KafkaAclKafkaCluster',
+    'KafkaClientQuotaEnvironment',
+    'KafkaClientQuotaKafkaCluster',
+    'KafkaClientQuotaThroughput',
     'KafkaClusterBasic',
     'KafkaClusterByokKey',
     'KafkaClusterConfigCredentials',
@@ -36,11 +119,71 @@ __all__ = [
     'KafkaClusterFreight',
     'KafkaClusterNetwork',
     'KafkaClusterStandard',
+    'KafkaMirrorTopicClusterLink',
+    'KafkaMirrorTopicKafkaCluster',
+    'KafkaMirrorTopicKafkaClusterCredentials',
+    'KafkaMirrorTopicSourceKafkaTopic',
     'KafkaTopicCredentials',
     'KafkaTopicKafkaCluster',
+    'KsqlClusterCredentialIdentity',
+    'KsqlClusterEnvironment',
+    'KsqlClusterKafkaCluster',
+    'NetworkAw',
+    'NetworkAzure',
+    'NetworkDnsConfig',
+    'NetworkEnvironment',
+    'NetworkGateway',
+    'NetworkGcp',
+    'NetworkLinkEndpointEnvironment',
+    'NetworkLinkEndpointNetwork',
+    'NetworkLinkEndpointNetworkLinkService',
+    'NetworkLinkServiceAccept',
+    'NetworkLinkServiceEnvironment',
+    'NetworkLinkServiceNetwork',
+    'NetworkZoneInfo',
+    'PeeringAws',
+    'PeeringAzure',
+    'PeeringEnvironment',
+    'PeeringGcp',
+    'PeeringNetwork',
+    'PluginEnvironment',
+    'PrivateLinkAccessAws',
+    'PrivateLinkAccessAzure',
+    'PrivateLinkAccessEnvironment',
+    'PrivateLinkAccessGcp',
+    'PrivateLinkAccessNetwork',
+    'PrivateLinkAttachmentAw',
+    'PrivateLinkAttachmentAzure',
+    'PrivateLinkAttachmentConnectionAws',
+    'PrivateLinkAttachmentConnectionAzure',
+    'PrivateLinkAttachmentConnectionEnvironment',
+    'PrivateLinkAttachmentConnectionGcp',
+    'PrivateLinkAttachmentConnectionPrivateLinkAttachment',
+    'PrivateLinkAttachmentEnvironment',
+    'PrivateLinkAttachmentGcp',
+    'ProviderIntegrationAuthorizationAzure',
+    'ProviderIntegrationAuthorizationEnvironment',
+    'ProviderIntegrationAuthorizationGcp',
+    'ProviderIntegrationAws',
+    'ProviderIntegrationEnvironment',
+    'ProviderIntegrationSetupEnvironment',
+    'RtceTopicEnvironment',
+    'RtceTopicKafkaCluster',
     'SchemaCredentials',
+    'SchemaExporterCredentials',
+    'SchemaExporterDestinationSchemaRegistryCluster',
+    'SchemaExporterDestinationSchemaRegistryClusterCredentials',
+    'SchemaExporterSchemaRegistryCluster',
     'SchemaMetadata',
     'SchemaMetadataTag',
+    'SchemaRegistryClusterConfigCredentials',
+    'SchemaRegistryClusterConfigSchemaRegistryCluster',
+    'SchemaRegistryClusterModeCredentials',
+    'SchemaRegistryClusterModeSchemaRegistryCluster',
+    'SchemaRegistryDekCredentials',
+    'SchemaRegistryDekSchemaRegistryCluster',
+    'SchemaRegistryKekCredentials',
+    'SchemaRegistryKekSchemaRegistryCluster',
     'SchemaRuleset',
     'SchemaRulesetDomainRule',
     'SchemaRulesetEncodingRule',
@@ -49,7 +192,113 @@ __all__ = [
     'SchemaSchemaRegistryCluster',
     'SubjectConfigCredentials',
     'SubjectConfigSchemaRegistryCluster',
+    'SubjectModeCredentials',
+    'SubjectModeSchemaRegistryCluster',
+    'TableflowTopicAzureDataLakeStorageGen2',
+    'TableflowTopicByobAws',
+    'TableflowTopicCredentials',
+    'TableflowTopicEnvironment',
+    'TableflowTopicErrorHandling',
+    'TableflowTopicKafkaCluster',
+    'TableflowTopicManagedStorage',
+    'TagBindingCredentials',
+    'TagBindingSchemaRegistryCluster',
+    'TagCredentials',
+    'TagSchemaRegistryCluster',
+    'TransitGatewayAttachmentAws',
+    'TransitGatewayAttachmentEnvironment',
+    'TransitGatewayAttachmentNetwork',
+    'GetAccessPointAwsEgressPrivateLinkEndpointResult',
+    'GetAccessPointAwsIngressPrivateLinkEndpointResult',
+    'GetAccessPointAwsPrivateNetworkInterfaceResult',
+    'GetAccessPointAzureEgressPrivateLinkEndpointResult',
+    'GetAccessPointAzureIngressPrivateLinkEndpointResult',
+    'GetAccessPointEnvironmentResult',
+    'GetAccessPointGatewayResult',
+    'GetAccessPointGcpEgressPrivateServiceConnectEndpointResult',
+    'GetAccessPointGcpIngressPrivateServiceConnectEndpointResult',
+    'GetBusinessMetadataAttributeDefinitionResult',
+    'GetBusinessMetadataBindingCredentialsResult',
+    'GetBusinessMetadataBindingSchemaRegistryClusterResult',
+    'GetBusinessMetadataCredentialsResult',
+    'GetBusinessMetadataSchemaRegistryClusterResult',
+    'GetByokKeyAwResult',
+    'GetByokKeyAzureResult',
+    'GetByokKeyGcpResult',
+    'GetCatalogIntegrationAwsGlueResult',
+    'GetCatalogIntegrationCredentialsResult',
+    'GetCatalogIntegrationEnvironmentResult',
+    'GetCatalogIntegrationKafkaClusterResult',
+    'GetCatalogIntegrationSnowflakeResult',
+    'GetCatalogIntegrationUnityResult',
+    'GetCertificatePoolCertificateAuthorityResult',
+    'GetClusterLinkCredentialsResult',
+    'GetClusterLinkKafkaClusterResult',
+    'GetConnectArtifactEnvironmentResult',
+    'GetDnsRecordEnvironmentResult',
+    'GetDnsRecordGatewayResult',
+    'GetDnsRecordPrivateLinkAccessPointResult',
+    'GetEndpointEndpointResult',
+    'GetEndpointEndpointAccessPointResult',
+    'GetEndpointEndpointEnvironmentResult',
+    'GetEndpointEndpointGatewayResult',
+    'GetEndpointEndpointResourceResult',
+    'GetEndpointFilterResult',
+    'GetEndpointFilterEnvironmentResult',
     'GetEnvironmentStreamGovernanceResult',
+    'GetFlinkArtifactEnvironmentResult',
+    'GetFlinkArtifactVersionResult',
+    'GetFlinkComputePoolEnvironmentResult',
+    'GetFlinkConnectionComputePoolResult',
+    'GetFlinkConnectionCredentialsResult',
+    'GetFlinkConnectionEnvironmentResult',
+    'GetFlinkConnectionOrganizationResult',
+    'GetFlinkConnectionPrincipalResult',
+    'GetFlinkMaterializedTableColumnResult',
+    'GetFlinkMaterializedTableColumnColumnsComputedResult',
+    'GetFlinkMaterializedTableColumnColumnsMetadataResult',
+    'GetFlinkMaterializedTableColumnColumnsPhysicalResult',
+    'GetFlinkMaterializedTableComputePoolResult',
+    'GetFlinkMaterializedTableConstraintResult',
+    'GetFlinkMaterializedTableCredentialsResult',
+    'GetFlinkMaterializedTableDistributionResult',
+    'GetFlinkMaterializedTableEnvironmentResult',
+    'GetFlinkMaterializedTableKafkaClusterResult',
+    'GetFlinkMaterializedTableOrganizationResult',
+    'GetFlinkMaterializedTablePrincipalResult',
+    'GetFlinkMaterializedTableWatermarkResult',
+    'GetGatewayAwsEgressPrivateLinkGatewayResult',
+    'GetGatewayAwsIngressPrivateLinkGatewayResult',
+    'GetGatewayAwsPeeringGatewayResult',
+    'GetGatewayAwsPrivateNetworkInterfaceGatewayResult',
+    'GetGatewayAzureEgressPrivateLinkGatewayResult',
+    'GetGatewayAzureIngressPrivateLinkGatewayResult',
+    'GetGatewayAzurePeeringGatewayResult',
+    'GetGatewayEnvironmentResult',
+    'GetGatewayGcpEgressPrivateServiceConnectGatewayResult',
+    'GetGatewayGcpIngressPrivateServiceConnectGatewayResult',
+    'GetGatewayGcpPeeringGatewayResult',
+    'GetGatewaysEnvironmentResult',
+    'GetGatewaysFilterResult',
+    'GetGatewaysGatewayResult',
+    'GetGatewaysGatewayAwsEgressPrivateLinkGatewayResult',
+    'GetGatewaysGatewayAwsIngressPrivateLinkGatewayResult',
+    'GetGatewaysGatewayAwsPeeringGatewayResult',
+    'GetGatewaysGatewayAwsPrivateNetworkInterfaceGatewayResult',
+    'GetGatewaysGatewayAzureEgressPrivateLinkGatewayResult',
+    'GetGatewaysGatewayAzureIngressPrivateLinkGatewayResult',
+    'GetGatewaysGatewayAzurePeeringGatewayResult',
+    'GetGatewaysGatewayGcpEgressPrivateServiceConnectGatewayResult',
+    'GetGatewaysGatewayGcpIngressPrivateServiceConnectGatewayResult',
+    'GetGatewaysGatewayGcpPeeringGatewayResult',
+    'GetIdentityPoolIdentityProviderResult',
+    'GetInvitationCreatorResult',
+    'GetInvitationUserResult',
+    'GetIpAddressesFilterResult',
+    'GetIpAddressesIpAddressResult',
+    'GetKafkaClientQuotaEnvironmentResult',
+    'GetKafkaClientQuotaKafkaClusterResult',
+    'GetKafkaClientQuotaThroughputResult',
     'GetKafkaClusterBasicResult',
     'GetKafkaClusterByokKeyResult',
     'GetKafkaClusterDedicatedResult',
@@ -59,10 +308,535 @@ __all__ = [
     'GetKafkaClusterFreightResult',
     'GetKafkaClusterNetworkResult',
     'GetKafkaClusterStandardResult',
+    'GetKafkaClustersClusterResult',
+    'GetKafkaClustersClusterBasicResult',
+    'GetKafkaClustersClusterByokKeyResult',
+    'GetKafkaClustersClusterDedicatedResult',
+    'GetKafkaClustersClusterEndpointResult',
+    'GetKafkaClustersClusterEnterpriseResult',
+    'GetKafkaClustersClusterEnvironmentResult',
+    'GetKafkaClustersClusterFreightResult',
+    'GetKafkaClustersClusterNetworkResult',
+    'GetKafkaClustersClusterStandardResult',
+    'GetKafkaClustersEnvironmentResult',
     'GetKafkaTopicCredentialsResult',
     'GetKafkaTopicKafkaClusterResult',
+    'GetKsqlClusterCredentialIdentityResult',
+    'GetKsqlClusterEnvironmentResult',
+    'GetKsqlClusterKafkaClusterResult',
+    'GetNetworkAwResult',
+    'GetNetworkAzureResult',
+    'GetNetworkDnsConfigResult',
+    'GetNetworkEnvironmentResult',
+    'GetNetworkGatewayResult',
+    'GetNetworkGcpResult',
+    'GetNetworkLinkEndpointEnvironmentResult',
+    'GetNetworkLinkEndpointNetworkResult',
+    'GetNetworkLinkEndpointNetworkLinkServiceResult',
+    'GetNetworkLinkServiceAcceptResult',
+    'GetNetworkLinkServiceEnvironmentResult',
+    'GetNetworkLinkServiceNetworkResult',
+    'GetNetworkZoneInfoResult',
+    'GetPeeringAwResult',
+    'GetPeeringAzureResult',
+    'GetPeeringEnvironmentResult',
+    'GetPeeringGcpResult',
+    'GetPeeringNetworkResult',
+    'GetPrivateLinkAccessAwResult',
+    'GetPrivateLinkAccessAzureResult',
+    'GetPrivateLinkAccessEnvironmentResult',
+    'GetPrivateLinkAccessGcpResult',
+    'GetPrivateLinkAccessNetworkResult',
+    'GetPrivateLinkAttachmentAwResult',
+    'GetPrivateLinkAttachmentAzureResult',
+    'GetPrivateLinkAttachmentConnectionAwResult',
+    'GetPrivateLinkAttachmentConnectionAzureResult',
+    'GetPrivateLinkAttachmentConnectionEnvironmentResult',
+    'GetPrivateLinkAttachmentConnectionGcpResult',
+    'GetPrivateLinkAttachmentConnectionPrivateLinkAttachmentResult',
+    'GetPrivateLinkAttachmentEnvironmentResult',
+    'GetPrivateLinkAttachmentGcpResult',
+    'GetProviderIntegrationAuthorizationAzureResult',
+    'GetProviderIntegrationAuthorizationEnvironmentResult',
+    'GetProviderIntegrationAuthorizationGcpResult',
+    'GetProviderIntegrationAwResult',
+    'GetProviderIntegrationEnvironmentResult',
+    'GetProviderIntegrationSetupEnvironmentResult',
+    'GetRtceTopicEnvironmentResult',
+    'GetRtceTopicKafkaClusterResult',
+    'GetSchemaCredentialsResult',
+    'GetSchemaMetadataResult',
+    'GetSchemaMetadataTagResult',
+    'GetSchemaRegistryClusterConfigCredentialsResult',
+    'GetSchemaRegistryClusterConfigSchemaRegistryClusterResult',
     'GetSchemaRegistryClusterEnvironmentResult',
+    'GetSchemaRegistryClusterModeCredentialsResult',
+    'GetSchemaRegistryClusterModeSchemaRegistryClusterResult',
+    'GetSchemaRegistryClustersClusterResult',
+    'GetSchemaRegistryClustersClusterEnvironmentResult',
+    'GetSchemaRegistryClustersEnvironmentResult',
+    'GetSchemaRegistryDekCredentialsResult',
+    'GetSchemaRegistryDekSchemaRegistryClusterResult',
+    'GetSchemaRegistryKekCredentialsResult',
+    'GetSchemaRegistryKekSchemaRegistryClusterResult',
+    'GetSchemaRulesetResult',
+    'GetSchemaRulesetDomainRuleResult',
+    'GetSchemaRulesetEncodingRuleResult',
+    'GetSchemaRulesetMigrationRuleResult',
+    'GetSchemaSchemaReferenceResult',
+    'GetSchemaSchemaRegistryClusterResult',
+    'GetSchemasCredentialsResult',
+    'GetSchemasFilterResult',
+    'GetSchemasSchemaResult',
+    'GetSchemasSchemaRegistryClusterResult',
+    'GetSchemasSchemaSchemaReferenceResult',
+    'GetSubjectConfigCredentialsResult',
+    'GetSubjectConfigSchemaRegistryClusterResult',
+    'GetSubjectModeCredentialsResult',
+    'GetSubjectModeSchemaRegistryClusterResult',
+    'GetTableflowTopicAzureDataLakeStorageGen2Result',
+    'GetTableflowTopicByobAwResult',
+    'GetTableflowTopicCredentialsResult',
+    'GetTableflowTopicEnvironmentResult',
+    'GetTableflowTopicErrorHandlingResult',
+    'GetTableflowTopicKafkaClusterResult',
+    'GetTableflowTopicManagedStorageResult',
+    'GetTagBindingCredentialsResult',
+    'GetTagBindingSchemaRegistryClusterResult',
+    'GetTagCredentialsResult',
+    'GetTagSchemaRegistryClusterResult',
+    'GetTransitGatewayAttachmentAwResult',
+    'GetTransitGatewayAttachmentEnvironmentResult',
+    'GetTransitGatewayAttachmentNetworkResult',
 ]
+
+@pulumi.output_type
+class AccessPointAwsEgressPrivateLinkEndpoint(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "vpcEndpointServiceName":
+            suggest = "vpc_endpoint_service_name"
+        elif key == "enableHighAvailability":
+            suggest = "enable_high_availability"
+        elif key == "vpcEndpointDnsName":
+            suggest = "vpc_endpoint_dns_name"
+        elif key == "vpcEndpointId":
+            suggest = "vpc_endpoint_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in AccessPointAwsEgressPrivateLinkEndpoint. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        AccessPointAwsEgressPrivateLinkEndpoint.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        AccessPointAwsEgressPrivateLinkEndpoint.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 vpc_endpoint_service_name: _builtins.str,
+                 enable_high_availability: Optional[_builtins.bool] = None,
+                 vpc_endpoint_dns_name: Optional[_builtins.str] = None,
+                 vpc_endpoint_id: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+        if enable_high_availability is not None:
+            pulumi.set(__self__, "enable_high_availability", enable_high_availability)
+        if vpc_endpoint_dns_name is not None:
+            pulumi.set(__self__, "vpc_endpoint_dns_name", vpc_endpoint_dns_name)
+        if vpc_endpoint_id is not None:
+            pulumi.set(__self__, "vpc_endpoint_id", vpc_endpoint_id)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+    @_builtins.property
+    @pulumi.getter(name="enableHighAvailability")
+    def enable_high_availability(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "enable_high_availability")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointDnsName")
+    def vpc_endpoint_dns_name(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "vpc_endpoint_dns_name")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointId")
+    def vpc_endpoint_id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "vpc_endpoint_id")
+
+
+@pulumi.output_type
+class AccessPointAwsIngressPrivateLinkEndpoint(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "vpcEndpointId":
+            suggest = "vpc_endpoint_id"
+        elif key == "dnsDomain":
+            suggest = "dns_domain"
+        elif key == "vpcEndpointServiceName":
+            suggest = "vpc_endpoint_service_name"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in AccessPointAwsIngressPrivateLinkEndpoint. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        AccessPointAwsIngressPrivateLinkEndpoint.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        AccessPointAwsIngressPrivateLinkEndpoint.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 vpc_endpoint_id: _builtins.str,
+                 dns_domain: Optional[_builtins.str] = None,
+                 vpc_endpoint_service_name: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "vpc_endpoint_id", vpc_endpoint_id)
+        if dns_domain is not None:
+            pulumi.set(__self__, "dns_domain", dns_domain)
+        if vpc_endpoint_service_name is not None:
+            pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointId")
+    def vpc_endpoint_id(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_id")
+
+    @_builtins.property
+    @pulumi.getter(name="dnsDomain")
+    def dns_domain(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "dns_domain")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+
+@pulumi.output_type
+class AccessPointAwsPrivateNetworkInterface(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "networkInterfaces":
+            suggest = "network_interfaces"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in AccessPointAwsPrivateNetworkInterface. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        AccessPointAwsPrivateNetworkInterface.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        AccessPointAwsPrivateNetworkInterface.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 account: _builtins.str,
+                 network_interfaces: Sequence[_builtins.str],
+                 routes: Optional[Sequence[_builtins.str]] = None):
+        pulumi.set(__self__, "account", account)
+        pulumi.set(__self__, "network_interfaces", network_interfaces)
+        if routes is not None:
+            pulumi.set(__self__, "routes", routes)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> _builtins.str:
+        return pulumi.get(self, "account")
+
+    @_builtins.property
+    @pulumi.getter(name="networkInterfaces")
+    def network_interfaces(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "network_interfaces")
+
+    @_builtins.property
+    @pulumi.getter
+    def routes(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "routes")
+
+
+@pulumi.output_type
+class AccessPointAzureEgressPrivateLinkEndpoint(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateLinkServiceResourceId":
+            suggest = "private_link_service_resource_id"
+        elif key == "privateEndpointCustomDnsConfigDomains":
+            suggest = "private_endpoint_custom_dns_config_domains"
+        elif key == "privateEndpointDomain":
+            suggest = "private_endpoint_domain"
+        elif key == "privateEndpointIpAddress":
+            suggest = "private_endpoint_ip_address"
+        elif key == "privateEndpointResourceId":
+            suggest = "private_endpoint_resource_id"
+        elif key == "privateLinkSubresourceName":
+            suggest = "private_link_subresource_name"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in AccessPointAzureEgressPrivateLinkEndpoint. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        AccessPointAzureEgressPrivateLinkEndpoint.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        AccessPointAzureEgressPrivateLinkEndpoint.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 private_link_service_resource_id: _builtins.str,
+                 private_endpoint_custom_dns_config_domains: Optional[Sequence[_builtins.str]] = None,
+                 private_endpoint_domain: Optional[_builtins.str] = None,
+                 private_endpoint_ip_address: Optional[_builtins.str] = None,
+                 private_endpoint_resource_id: Optional[_builtins.str] = None,
+                 private_link_subresource_name: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+        if private_endpoint_custom_dns_config_domains is not None:
+            pulumi.set(__self__, "private_endpoint_custom_dns_config_domains", private_endpoint_custom_dns_config_domains)
+        if private_endpoint_domain is not None:
+            pulumi.set(__self__, "private_endpoint_domain", private_endpoint_domain)
+        if private_endpoint_ip_address is not None:
+            pulumi.set(__self__, "private_endpoint_ip_address", private_endpoint_ip_address)
+        if private_endpoint_resource_id is not None:
+            pulumi.set(__self__, "private_endpoint_resource_id", private_endpoint_resource_id)
+        if private_link_subresource_name is not None:
+            pulumi.set(__self__, "private_link_subresource_name", private_link_subresource_name)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointCustomDnsConfigDomains")
+    def private_endpoint_custom_dns_config_domains(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "private_endpoint_custom_dns_config_domains")
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointDomain")
+    def private_endpoint_domain(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_endpoint_domain")
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointIpAddress")
+    def private_endpoint_ip_address(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_endpoint_ip_address")
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointResourceId")
+    def private_endpoint_resource_id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_endpoint_resource_id")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkSubresourceName")
+    def private_link_subresource_name(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_link_subresource_name")
+
+
+@pulumi.output_type
+class AccessPointAzureIngressPrivateLinkEndpoint(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateEndpointResourceId":
+            suggest = "private_endpoint_resource_id"
+        elif key == "dnsDomain":
+            suggest = "dns_domain"
+        elif key == "privateLinkServiceAlias":
+            suggest = "private_link_service_alias"
+        elif key == "privateLinkServiceResourceId":
+            suggest = "private_link_service_resource_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in AccessPointAzureIngressPrivateLinkEndpoint. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        AccessPointAzureIngressPrivateLinkEndpoint.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        AccessPointAzureIngressPrivateLinkEndpoint.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 private_endpoint_resource_id: _builtins.str,
+                 dns_domain: Optional[_builtins.str] = None,
+                 private_link_service_alias: Optional[_builtins.str] = None,
+                 private_link_service_resource_id: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "private_endpoint_resource_id", private_endpoint_resource_id)
+        if dns_domain is not None:
+            pulumi.set(__self__, "dns_domain", dns_domain)
+        if private_link_service_alias is not None:
+            pulumi.set(__self__, "private_link_service_alias", private_link_service_alias)
+        if private_link_service_resource_id is not None:
+            pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointResourceId")
+    def private_endpoint_resource_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_endpoint_resource_id")
+
+    @_builtins.property
+    @pulumi.getter(name="dnsDomain")
+    def dns_domain(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "dns_domain")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAlias")
+    def private_link_service_alias(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_link_service_alias")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+
+@pulumi.output_type
+class AccessPointEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class AccessPointGateway(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class AccessPointGcpEgressPrivateServiceConnectEndpoint(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateServiceConnectEndpointTarget":
+            suggest = "private_service_connect_endpoint_target"
+        elif key == "privateServiceConnectEndpointConnectionId":
+            suggest = "private_service_connect_endpoint_connection_id"
+        elif key == "privateServiceConnectEndpointIpAddress":
+            suggest = "private_service_connect_endpoint_ip_address"
+        elif key == "privateServiceConnectEndpointName":
+            suggest = "private_service_connect_endpoint_name"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in AccessPointGcpEgressPrivateServiceConnectEndpoint. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        AccessPointGcpEgressPrivateServiceConnectEndpoint.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        AccessPointGcpEgressPrivateServiceConnectEndpoint.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 private_service_connect_endpoint_target: _builtins.str,
+                 private_service_connect_endpoint_connection_id: Optional[_builtins.str] = None,
+                 private_service_connect_endpoint_ip_address: Optional[_builtins.str] = None,
+                 private_service_connect_endpoint_name: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "private_service_connect_endpoint_target", private_service_connect_endpoint_target)
+        if private_service_connect_endpoint_connection_id is not None:
+            pulumi.set(__self__, "private_service_connect_endpoint_connection_id", private_service_connect_endpoint_connection_id)
+        if private_service_connect_endpoint_ip_address is not None:
+            pulumi.set(__self__, "private_service_connect_endpoint_ip_address", private_service_connect_endpoint_ip_address)
+        if private_service_connect_endpoint_name is not None:
+            pulumi.set(__self__, "private_service_connect_endpoint_name", private_service_connect_endpoint_name)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointTarget")
+    def private_service_connect_endpoint_target(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_endpoint_target")
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointConnectionId")
+    def private_service_connect_endpoint_connection_id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_service_connect_endpoint_connection_id")
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointIpAddress")
+    def private_service_connect_endpoint_ip_address(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_service_connect_endpoint_ip_address")
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointName")
+    def private_service_connect_endpoint_name(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_service_connect_endpoint_name")
+
+
+@pulumi.output_type
+class AccessPointGcpIngressPrivateServiceConnectEndpoint(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateServiceConnectConnectionId":
+            suggest = "private_service_connect_connection_id"
+        elif key == "dnsDomain":
+            suggest = "dns_domain"
+        elif key == "privateServiceConnectServiceAttachment":
+            suggest = "private_service_connect_service_attachment"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in AccessPointGcpIngressPrivateServiceConnectEndpoint. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        AccessPointGcpIngressPrivateServiceConnectEndpoint.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        AccessPointGcpIngressPrivateServiceConnectEndpoint.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 private_service_connect_connection_id: _builtins.str,
+                 dns_domain: Optional[_builtins.str] = None,
+                 private_service_connect_service_attachment: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "private_service_connect_connection_id", private_service_connect_connection_id)
+        if dns_domain is not None:
+            pulumi.set(__self__, "dns_domain", dns_domain)
+        if private_service_connect_service_attachment is not None:
+            pulumi.set(__self__, "private_service_connect_service_attachment", private_service_connect_service_attachment)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectConnectionId")
+    def private_service_connect_connection_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_connection_id")
+
+    @_builtins.property
+    @pulumi.getter(name="dnsDomain")
+    def dns_domain(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "dns_domain")
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachment")
+    def private_service_connect_service_attachment(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_service_connect_service_attachment")
+
 
 @pulumi.output_type
 class ApiKeyManagedResource(dict):
@@ -209,6 +983,958 @@ class ApiKeyOwner(dict):
 
 
 @pulumi.output_type
+class BusinessMetadataAttributeDefinition(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "defaultValue":
+            suggest = "default_value"
+        elif key == "isOptional":
+            suggest = "is_optional"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in BusinessMetadataAttributeDefinition. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        BusinessMetadataAttributeDefinition.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        BusinessMetadataAttributeDefinition.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 default_value: Optional[_builtins.str] = None,
+                 description: Optional[_builtins.str] = None,
+                 is_optional: Optional[_builtins.bool] = None,
+                 options: Optional[Mapping[str, _builtins.str]] = None,
+                 type: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "name", name)
+        if default_value is not None:
+            pulumi.set(__self__, "default_value", default_value)
+        if description is not None:
+            pulumi.set(__self__, "description", description)
+        if is_optional is not None:
+            pulumi.set(__self__, "is_optional", is_optional)
+        if options is not None:
+            pulumi.set(__self__, "options", options)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="defaultValue")
+    def default_value(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "default_value")
+
+    @_builtins.property
+    @pulumi.getter
+    def description(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "description")
+
+    @_builtins.property
+    @pulumi.getter(name="isOptional")
+    def is_optional(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "is_optional")
+
+    @_builtins.property
+    @pulumi.getter
+    def options(self) -> Optional[Mapping[str, _builtins.str]]:
+        return pulumi.get(self, "options")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class BusinessMetadataBindingCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class BusinessMetadataBindingSchemaRegistryCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class BusinessMetadataCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class BusinessMetadataSchemaRegistryCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class ByokKeyAws(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "keyArn":
+            suggest = "key_arn"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ByokKeyAws. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ByokKeyAws.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ByokKeyAws.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 key_arn: _builtins.str,
+                 roles: Optional[Sequence[_builtins.str]] = None):
+        pulumi.set(__self__, "key_arn", key_arn)
+        if roles is not None:
+            pulumi.set(__self__, "roles", roles)
+
+    @_builtins.property
+    @pulumi.getter(name="keyArn")
+    def key_arn(self) -> _builtins.str:
+        return pulumi.get(self, "key_arn")
+
+    @_builtins.property
+    @pulumi.getter
+    def roles(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "roles")
+
+
+@pulumi.output_type
+class ByokKeyAzure(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "keyIdentifier":
+            suggest = "key_identifier"
+        elif key == "keyVaultId":
+            suggest = "key_vault_id"
+        elif key == "tenantId":
+            suggest = "tenant_id"
+        elif key == "applicationId":
+            suggest = "application_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ByokKeyAzure. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ByokKeyAzure.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ByokKeyAzure.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 key_identifier: _builtins.str,
+                 key_vault_id: _builtins.str,
+                 tenant_id: _builtins.str,
+                 application_id: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "key_identifier", key_identifier)
+        pulumi.set(__self__, "key_vault_id", key_vault_id)
+        pulumi.set(__self__, "tenant_id", tenant_id)
+        if application_id is not None:
+            pulumi.set(__self__, "application_id", application_id)
+
+    @_builtins.property
+    @pulumi.getter(name="keyIdentifier")
+    def key_identifier(self) -> _builtins.str:
+        return pulumi.get(self, "key_identifier")
+
+    @_builtins.property
+    @pulumi.getter(name="keyVaultId")
+    def key_vault_id(self) -> _builtins.str:
+        return pulumi.get(self, "key_vault_id")
+
+    @_builtins.property
+    @pulumi.getter(name="tenantId")
+    def tenant_id(self) -> _builtins.str:
+        return pulumi.get(self, "tenant_id")
+
+    @_builtins.property
+    @pulumi.getter(name="applicationId")
+    def application_id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "application_id")
+
+
+@pulumi.output_type
+class ByokKeyGcp(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "keyId":
+            suggest = "key_id"
+        elif key == "securityGroup":
+            suggest = "security_group"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ByokKeyGcp. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ByokKeyGcp.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ByokKeyGcp.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 key_id: _builtins.str,
+                 security_group: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "key_id", key_id)
+        if security_group is not None:
+            pulumi.set(__self__, "security_group", security_group)
+
+    @_builtins.property
+    @pulumi.getter(name="keyId")
+    def key_id(self) -> _builtins.str:
+        return pulumi.get(self, "key_id")
+
+    @_builtins.property
+    @pulumi.getter(name="securityGroup")
+    def security_group(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "security_group")
+
+
+@pulumi.output_type
+class CatalogEntityAttributesCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class CatalogEntityAttributesSchemaRegistryCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class CatalogIntegrationAwsGlue(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "providerIntegrationId":
+            suggest = "provider_integration_id"
+        elif key == "customDatabase":
+            suggest = "custom_database"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in CatalogIntegrationAwsGlue. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        CatalogIntegrationAwsGlue.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        CatalogIntegrationAwsGlue.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 provider_integration_id: _builtins.str,
+                 custom_database: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "provider_integration_id", provider_integration_id)
+        if custom_database is not None:
+            pulumi.set(__self__, "custom_database", custom_database)
+
+    @_builtins.property
+    @pulumi.getter(name="providerIntegrationId")
+    def provider_integration_id(self) -> _builtins.str:
+        return pulumi.get(self, "provider_integration_id")
+
+    @_builtins.property
+    @pulumi.getter(name="customDatabase")
+    def custom_database(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "custom_database")
+
+
+@pulumi.output_type
+class CatalogIntegrationCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class CatalogIntegrationEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class CatalogIntegrationKafkaCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class CatalogIntegrationSnowflake(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "allowedScope":
+            suggest = "allowed_scope"
+        elif key == "clientId":
+            suggest = "client_id"
+        elif key == "clientSecret":
+            suggest = "client_secret"
+        elif key == "customNamespace":
+            suggest = "custom_namespace"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in CatalogIntegrationSnowflake. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        CatalogIntegrationSnowflake.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        CatalogIntegrationSnowflake.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 allowed_scope: _builtins.str,
+                 client_id: _builtins.str,
+                 client_secret: _builtins.str,
+                 endpoint: _builtins.str,
+                 warehouse: _builtins.str,
+                 custom_namespace: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "allowed_scope", allowed_scope)
+        pulumi.set(__self__, "client_id", client_id)
+        pulumi.set(__self__, "client_secret", client_secret)
+        pulumi.set(__self__, "endpoint", endpoint)
+        pulumi.set(__self__, "warehouse", warehouse)
+        if custom_namespace is not None:
+            pulumi.set(__self__, "custom_namespace", custom_namespace)
+
+    @_builtins.property
+    @pulumi.getter(name="allowedScope")
+    def allowed_scope(self) -> _builtins.str:
+        return pulumi.get(self, "allowed_scope")
+
+    @_builtins.property
+    @pulumi.getter(name="clientId")
+    def client_id(self) -> _builtins.str:
+        return pulumi.get(self, "client_id")
+
+    @_builtins.property
+    @pulumi.getter(name="clientSecret")
+    def client_secret(self) -> _builtins.str:
+        return pulumi.get(self, "client_secret")
+
+    @_builtins.property
+    @pulumi.getter
+    def endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "endpoint")
+
+    @_builtins.property
+    @pulumi.getter
+    def warehouse(self) -> _builtins.str:
+        return pulumi.get(self, "warehouse")
+
+    @_builtins.property
+    @pulumi.getter(name="customNamespace")
+    def custom_namespace(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "custom_namespace")
+
+
+@pulumi.output_type
+class CatalogIntegrationUnity(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "catalogName":
+            suggest = "catalog_name"
+        elif key == "clientId":
+            suggest = "client_id"
+        elif key == "clientSecret":
+            suggest = "client_secret"
+        elif key == "workspaceEndpoint":
+            suggest = "workspace_endpoint"
+        elif key == "customSchema":
+            suggest = "custom_schema"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in CatalogIntegrationUnity. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        CatalogIntegrationUnity.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        CatalogIntegrationUnity.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 catalog_name: _builtins.str,
+                 client_id: _builtins.str,
+                 client_secret: _builtins.str,
+                 workspace_endpoint: _builtins.str,
+                 custom_schema: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "catalog_name", catalog_name)
+        pulumi.set(__self__, "client_id", client_id)
+        pulumi.set(__self__, "client_secret", client_secret)
+        pulumi.set(__self__, "workspace_endpoint", workspace_endpoint)
+        if custom_schema is not None:
+            pulumi.set(__self__, "custom_schema", custom_schema)
+
+    @_builtins.property
+    @pulumi.getter(name="catalogName")
+    def catalog_name(self) -> _builtins.str:
+        return pulumi.get(self, "catalog_name")
+
+    @_builtins.property
+    @pulumi.getter(name="clientId")
+    def client_id(self) -> _builtins.str:
+        return pulumi.get(self, "client_id")
+
+    @_builtins.property
+    @pulumi.getter(name="clientSecret")
+    def client_secret(self) -> _builtins.str:
+        return pulumi.get(self, "client_secret")
+
+    @_builtins.property
+    @pulumi.getter(name="workspaceEndpoint")
+    def workspace_endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "workspace_endpoint")
+
+    @_builtins.property
+    @pulumi.getter(name="customSchema")
+    def custom_schema(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "custom_schema")
+
+
+@pulumi.output_type
+class CertificatePoolCertificateAuthority(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class ClusterLinkDestinationKafkaCluster(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "bootstrapEndpoint":
+            suggest = "bootstrap_endpoint"
+        elif key == "restEndpoint":
+            suggest = "rest_endpoint"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ClusterLinkDestinationKafkaCluster. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ClusterLinkDestinationKafkaCluster.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ClusterLinkDestinationKafkaCluster.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 id: _builtins.str,
+                 bootstrap_endpoint: Optional[_builtins.str] = None,
+                 credentials: Optional['outputs.ClusterLinkDestinationKafkaClusterCredentials'] = None,
+                 rest_endpoint: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "id", id)
+        if bootstrap_endpoint is not None:
+            pulumi.set(__self__, "bootstrap_endpoint", bootstrap_endpoint)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if rest_endpoint is not None:
+            pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter(name="bootstrapEndpoint")
+    def bootstrap_endpoint(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "bootstrap_endpoint")
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> Optional['outputs.ClusterLinkDestinationKafkaClusterCredentials']:
+        return pulumi.get(self, "credentials")
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "rest_endpoint")
+
+
+@pulumi.output_type
+class ClusterLinkDestinationKafkaClusterCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class ClusterLinkLocalKafkaCluster(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "bootstrapEndpoint":
+            suggest = "bootstrap_endpoint"
+        elif key == "restEndpoint":
+            suggest = "rest_endpoint"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ClusterLinkLocalKafkaCluster. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ClusterLinkLocalKafkaCluster.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ClusterLinkLocalKafkaCluster.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 id: _builtins.str,
+                 bootstrap_endpoint: Optional[_builtins.str] = None,
+                 credentials: Optional['outputs.ClusterLinkLocalKafkaClusterCredentials'] = None,
+                 rest_endpoint: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "id", id)
+        if bootstrap_endpoint is not None:
+            pulumi.set(__self__, "bootstrap_endpoint", bootstrap_endpoint)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if rest_endpoint is not None:
+            pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter(name="bootstrapEndpoint")
+    def bootstrap_endpoint(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "bootstrap_endpoint")
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> Optional['outputs.ClusterLinkLocalKafkaClusterCredentials']:
+        return pulumi.get(self, "credentials")
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "rest_endpoint")
+
+
+@pulumi.output_type
+class ClusterLinkLocalKafkaClusterCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class ClusterLinkRemoteKafkaCluster(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "bootstrapEndpoint":
+            suggest = "bootstrap_endpoint"
+        elif key == "restEndpoint":
+            suggest = "rest_endpoint"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ClusterLinkRemoteKafkaCluster. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ClusterLinkRemoteKafkaCluster.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ClusterLinkRemoteKafkaCluster.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 id: _builtins.str,
+                 bootstrap_endpoint: Optional[_builtins.str] = None,
+                 credentials: Optional['outputs.ClusterLinkRemoteKafkaClusterCredentials'] = None,
+                 rest_endpoint: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "id", id)
+        if bootstrap_endpoint is not None:
+            pulumi.set(__self__, "bootstrap_endpoint", bootstrap_endpoint)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if rest_endpoint is not None:
+            pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter(name="bootstrapEndpoint")
+    def bootstrap_endpoint(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "bootstrap_endpoint")
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> Optional['outputs.ClusterLinkRemoteKafkaClusterCredentials']:
+        return pulumi.get(self, "credentials")
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "rest_endpoint")
+
+
+@pulumi.output_type
+class ClusterLinkRemoteKafkaClusterCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class ClusterLinkSourceKafkaCluster(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "bootstrapEndpoint":
+            suggest = "bootstrap_endpoint"
+        elif key == "restEndpoint":
+            suggest = "rest_endpoint"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ClusterLinkSourceKafkaCluster. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ClusterLinkSourceKafkaCluster.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ClusterLinkSourceKafkaCluster.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 id: _builtins.str,
+                 bootstrap_endpoint: Optional[_builtins.str] = None,
+                 credentials: Optional['outputs.ClusterLinkSourceKafkaClusterCredentials'] = None,
+                 rest_endpoint: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "id", id)
+        if bootstrap_endpoint is not None:
+            pulumi.set(__self__, "bootstrap_endpoint", bootstrap_endpoint)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if rest_endpoint is not None:
+            pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter(name="bootstrapEndpoint")
+    def bootstrap_endpoint(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "bootstrap_endpoint")
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> Optional['outputs.ClusterLinkSourceKafkaClusterCredentials']:
+        return pulumi.get(self, "credentials")
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "rest_endpoint")
+
+
+@pulumi.output_type
+class ClusterLinkSourceKafkaClusterCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class ConnectArtifactEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
 class ConnectorEnvironment(dict):
     def __init__(__self__, *,
                  id: _builtins.str):
@@ -274,6 +2000,194 @@ class ConnectorOffset(dict):
 
 
 @pulumi.output_type
+class CustomConnectorPluginVersionConnectorClass(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "connectorClassName":
+            suggest = "connector_class_name"
+        elif key == "connectorType":
+            suggest = "connector_type"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in CustomConnectorPluginVersionConnectorClass. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        CustomConnectorPluginVersionConnectorClass.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        CustomConnectorPluginVersionConnectorClass.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 connector_class_name: _builtins.str,
+                 connector_type: _builtins.str):
+        pulumi.set(__self__, "connector_class_name", connector_class_name)
+        pulumi.set(__self__, "connector_type", connector_type)
+
+    @_builtins.property
+    @pulumi.getter(name="connectorClassName")
+    def connector_class_name(self) -> _builtins.str:
+        return pulumi.get(self, "connector_class_name")
+
+    @_builtins.property
+    @pulumi.getter(name="connectorType")
+    def connector_type(self) -> _builtins.str:
+        return pulumi.get(self, "connector_type")
+
+
+@pulumi.output_type
+class CustomConnectorPluginVersionEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class DnsForwarderEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class DnsForwarderForwardViaGcpDnsZones(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "domainMappings":
+            suggest = "domain_mappings"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in DnsForwarderForwardViaGcpDnsZones. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        DnsForwarderForwardViaGcpDnsZones.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        DnsForwarderForwardViaGcpDnsZones.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 domain_mappings: Optional[Mapping[str, _builtins.str]] = None):
+        if domain_mappings is not None:
+            pulumi.set(__self__, "domain_mappings", domain_mappings)
+
+    @_builtins.property
+    @pulumi.getter(name="domainMappings")
+    def domain_mappings(self) -> Optional[Mapping[str, _builtins.str]]:
+        return pulumi.get(self, "domain_mappings")
+
+
+@pulumi.output_type
+class DnsForwarderForwardViaIp(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "dnsServerIps":
+            suggest = "dns_server_ips"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in DnsForwarderForwardViaIp. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        DnsForwarderForwardViaIp.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        DnsForwarderForwardViaIp.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 dns_server_ips: Optional[Sequence[_builtins.str]] = None):
+        if dns_server_ips is not None:
+            pulumi.set(__self__, "dns_server_ips", dns_server_ips)
+
+    @_builtins.property
+    @pulumi.getter(name="dnsServerIps")
+    def dns_server_ips(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "dns_server_ips")
+
+
+@pulumi.output_type
+class DnsForwarderGateway(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class DnsRecordEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class DnsRecordGateway(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class DnsRecordPrivateLinkAccessPoint(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
 class EnvironmentStreamGovernance(dict):
     def __init__(__self__, *,
                  package: _builtins.str):
@@ -289,6 +2203,955 @@ class EnvironmentStreamGovernance(dict):
         `ESSENTIALS` or `ADVANCED`.
         """
         return pulumi.get(self, "package")
+
+
+@pulumi.output_type
+class FlinkArtifactEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkArtifactVersion(dict):
+    def __init__(__self__, *,
+                 version: _builtins.str):
+        pulumi.set(__self__, "version", version)
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> _builtins.str:
+        return pulumi.get(self, "version")
+
+
+@pulumi.output_type
+class FlinkComputePoolEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkConnectionComputePool(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkConnectionCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class FlinkConnectionEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkConnectionOrganization(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkConnectionPrincipal(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableColumn(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "columnsComputeds":
+            suggest = "columns_computeds"
+        elif key == "columnsMetadatas":
+            suggest = "columns_metadatas"
+        elif key == "columnsPhysicals":
+            suggest = "columns_physicals"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in FlinkMaterializedTableColumn. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        FlinkMaterializedTableColumn.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        FlinkMaterializedTableColumn.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 columns_computeds: Optional[Sequence['outputs.FlinkMaterializedTableColumnColumnsComputed']] = None,
+                 columns_metadatas: Optional[Sequence['outputs.FlinkMaterializedTableColumnColumnsMetadata']] = None,
+                 columns_physicals: Optional[Sequence['outputs.FlinkMaterializedTableColumnColumnsPhysical']] = None):
+        if columns_computeds is not None:
+            pulumi.set(__self__, "columns_computeds", columns_computeds)
+        if columns_metadatas is not None:
+            pulumi.set(__self__, "columns_metadatas", columns_metadatas)
+        if columns_physicals is not None:
+            pulumi.set(__self__, "columns_physicals", columns_physicals)
+
+    @_builtins.property
+    @pulumi.getter(name="columnsComputeds")
+    def columns_computeds(self) -> Optional[Sequence['outputs.FlinkMaterializedTableColumnColumnsComputed']]:
+        return pulumi.get(self, "columns_computeds")
+
+    @_builtins.property
+    @pulumi.getter(name="columnsMetadatas")
+    def columns_metadatas(self) -> Optional[Sequence['outputs.FlinkMaterializedTableColumnColumnsMetadata']]:
+        return pulumi.get(self, "columns_metadatas")
+
+    @_builtins.property
+    @pulumi.getter(name="columnsPhysicals")
+    def columns_physicals(self) -> Optional[Sequence['outputs.FlinkMaterializedTableColumnColumnsPhysical']]:
+        return pulumi.get(self, "columns_physicals")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableColumnColumnsComputed(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "columnComputedComment":
+            suggest = "column_computed_comment"
+        elif key == "columnComputedExpression":
+            suggest = "column_computed_expression"
+        elif key == "columnComputedKind":
+            suggest = "column_computed_kind"
+        elif key == "columnComputedName":
+            suggest = "column_computed_name"
+        elif key == "columnComputedType":
+            suggest = "column_computed_type"
+        elif key == "columnComputedVirtual":
+            suggest = "column_computed_virtual"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in FlinkMaterializedTableColumnColumnsComputed. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        FlinkMaterializedTableColumnColumnsComputed.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        FlinkMaterializedTableColumnColumnsComputed.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 column_computed_comment: Optional[_builtins.str] = None,
+                 column_computed_expression: Optional[_builtins.str] = None,
+                 column_computed_kind: Optional[_builtins.str] = None,
+                 column_computed_name: Optional[_builtins.str] = None,
+                 column_computed_type: Optional[_builtins.str] = None,
+                 column_computed_virtual: Optional[_builtins.bool] = None):
+        if column_computed_comment is not None:
+            pulumi.set(__self__, "column_computed_comment", column_computed_comment)
+        if column_computed_expression is not None:
+            pulumi.set(__self__, "column_computed_expression", column_computed_expression)
+        if column_computed_kind is not None:
+            pulumi.set(__self__, "column_computed_kind", column_computed_kind)
+        if column_computed_name is not None:
+            pulumi.set(__self__, "column_computed_name", column_computed_name)
+        if column_computed_type is not None:
+            pulumi.set(__self__, "column_computed_type", column_computed_type)
+        if column_computed_virtual is not None:
+            pulumi.set(__self__, "column_computed_virtual", column_computed_virtual)
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedComment")
+    def column_computed_comment(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_computed_comment")
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedExpression")
+    def column_computed_expression(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_computed_expression")
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedKind")
+    def column_computed_kind(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_computed_kind")
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedName")
+    def column_computed_name(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_computed_name")
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedType")
+    def column_computed_type(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_computed_type")
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedVirtual")
+    def column_computed_virtual(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "column_computed_virtual")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableColumnColumnsMetadata(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "columnMetadataComment":
+            suggest = "column_metadata_comment"
+        elif key == "columnMetadataKey":
+            suggest = "column_metadata_key"
+        elif key == "columnMetadataKind":
+            suggest = "column_metadata_kind"
+        elif key == "columnMetadataName":
+            suggest = "column_metadata_name"
+        elif key == "columnMetadataType":
+            suggest = "column_metadata_type"
+        elif key == "columnMetadataVirtual":
+            suggest = "column_metadata_virtual"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in FlinkMaterializedTableColumnColumnsMetadata. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        FlinkMaterializedTableColumnColumnsMetadata.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        FlinkMaterializedTableColumnColumnsMetadata.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 column_metadata_comment: Optional[_builtins.str] = None,
+                 column_metadata_key: Optional[_builtins.str] = None,
+                 column_metadata_kind: Optional[_builtins.str] = None,
+                 column_metadata_name: Optional[_builtins.str] = None,
+                 column_metadata_type: Optional[_builtins.str] = None,
+                 column_metadata_virtual: Optional[_builtins.bool] = None):
+        if column_metadata_comment is not None:
+            pulumi.set(__self__, "column_metadata_comment", column_metadata_comment)
+        if column_metadata_key is not None:
+            pulumi.set(__self__, "column_metadata_key", column_metadata_key)
+        if column_metadata_kind is not None:
+            pulumi.set(__self__, "column_metadata_kind", column_metadata_kind)
+        if column_metadata_name is not None:
+            pulumi.set(__self__, "column_metadata_name", column_metadata_name)
+        if column_metadata_type is not None:
+            pulumi.set(__self__, "column_metadata_type", column_metadata_type)
+        if column_metadata_virtual is not None:
+            pulumi.set(__self__, "column_metadata_virtual", column_metadata_virtual)
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataComment")
+    def column_metadata_comment(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_metadata_comment")
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataKey")
+    def column_metadata_key(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_metadata_key")
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataKind")
+    def column_metadata_kind(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_metadata_kind")
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataName")
+    def column_metadata_name(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_metadata_name")
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataType")
+    def column_metadata_type(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_metadata_type")
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataVirtual")
+    def column_metadata_virtual(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "column_metadata_virtual")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableColumnColumnsPhysical(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "columnPhysicalComment":
+            suggest = "column_physical_comment"
+        elif key == "columnPhysicalKind":
+            suggest = "column_physical_kind"
+        elif key == "columnPhysicalName":
+            suggest = "column_physical_name"
+        elif key == "columnPhysicalType":
+            suggest = "column_physical_type"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in FlinkMaterializedTableColumnColumnsPhysical. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        FlinkMaterializedTableColumnColumnsPhysical.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        FlinkMaterializedTableColumnColumnsPhysical.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 column_physical_comment: Optional[_builtins.str] = None,
+                 column_physical_kind: Optional[_builtins.str] = None,
+                 column_physical_name: Optional[_builtins.str] = None,
+                 column_physical_type: Optional[_builtins.str] = None):
+        if column_physical_comment is not None:
+            pulumi.set(__self__, "column_physical_comment", column_physical_comment)
+        if column_physical_kind is not None:
+            pulumi.set(__self__, "column_physical_kind", column_physical_kind)
+        if column_physical_name is not None:
+            pulumi.set(__self__, "column_physical_name", column_physical_name)
+        if column_physical_type is not None:
+            pulumi.set(__self__, "column_physical_type", column_physical_type)
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalComment")
+    def column_physical_comment(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_physical_comment")
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalKind")
+    def column_physical_kind(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_physical_kind")
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalName")
+    def column_physical_name(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_physical_name")
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalType")
+    def column_physical_type(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column_physical_type")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableComputePool(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableConstraint(dict):
+    def __init__(__self__, *,
+                 columns: Optional[Sequence[_builtins.str]] = None,
+                 enforced: Optional[_builtins.bool] = None,
+                 name: Optional[_builtins.str] = None,
+                 type: Optional[_builtins.str] = None):
+        if columns is not None:
+            pulumi.set(__self__, "columns", columns)
+        if enforced is not None:
+            pulumi.set(__self__, "enforced", enforced)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if type is not None:
+            pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def columns(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "columns")
+
+    @_builtins.property
+    @pulumi.getter
+    def enforced(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "enforced")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableDistribution(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "bucketCount":
+            suggest = "bucket_count"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in FlinkMaterializedTableDistribution. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        FlinkMaterializedTableDistribution.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        FlinkMaterializedTableDistribution.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 kind: _builtins.str,
+                 bucket_count: Optional[_builtins.int] = None,
+                 keys: Optional[Sequence[_builtins.str]] = None):
+        pulumi.set(__self__, "kind", kind)
+        if bucket_count is not None:
+            pulumi.set(__self__, "bucket_count", bucket_count)
+        if keys is not None:
+            pulumi.set(__self__, "keys", keys)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+    @_builtins.property
+    @pulumi.getter(name="bucketCount")
+    def bucket_count(self) -> Optional[_builtins.int]:
+        return pulumi.get(self, "bucket_count")
+
+    @_builtins.property
+    @pulumi.getter
+    def keys(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "keys")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableKafkaCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableOrganization(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkMaterializedTablePrincipal(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkMaterializedTableWatermark(dict):
+    def __init__(__self__, *,
+                 column: Optional[_builtins.str] = None,
+                 expression: Optional[_builtins.str] = None):
+        if column is not None:
+            pulumi.set(__self__, "column", column)
+        if expression is not None:
+            pulumi.set(__self__, "expression", expression)
+
+    @_builtins.property
+    @pulumi.getter
+    def column(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "column")
+
+    @_builtins.property
+    @pulumi.getter
+    def expression(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "expression")
+
+
+@pulumi.output_type
+class FlinkStatementComputePool(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkStatementCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class FlinkStatementEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkStatementOrganization(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class FlinkStatementPrincipal(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GatewayAwsEgressPrivateLinkGateway(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "principalArn":
+            suggest = "principal_arn"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in GatewayAwsEgressPrivateLinkGateway. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        GatewayAwsEgressPrivateLinkGateway.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        GatewayAwsEgressPrivateLinkGateway.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 principal_arn: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "region", region)
+        if principal_arn is not None:
+            pulumi.set(__self__, "principal_arn", principal_arn)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter(name="principalArn")
+    def principal_arn(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "principal_arn")
+
+
+@pulumi.output_type
+class GatewayAwsIngressPrivateLinkGateway(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "vpcEndpointServiceName":
+            suggest = "vpc_endpoint_service_name"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in GatewayAwsIngressPrivateLinkGateway. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        GatewayAwsIngressPrivateLinkGateway.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        GatewayAwsIngressPrivateLinkGateway.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 vpc_endpoint_service_name: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "region", region)
+        if vpc_endpoint_service_name is not None:
+            pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+
+@pulumi.output_type
+class GatewayAwsPrivateNetworkInterfaceGateway(dict):
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 zones: Sequence[_builtins.str],
+                 account: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "zones", zones)
+        if account is not None:
+            pulumi.set(__self__, "account", account)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter
+    def zones(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "zones")
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "account")
+
+
+@pulumi.output_type
+class GatewayAzureEgressPrivateLinkGateway(dict):
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 subscription: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "region", region)
+        if subscription is not None:
+            pulumi.set(__self__, "subscription", subscription)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter
+    def subscription(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "subscription")
+
+
+@pulumi.output_type
+class GatewayAzureIngressPrivateLinkGateway(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateLinkServiceAlias":
+            suggest = "private_link_service_alias"
+        elif key == "privateLinkServiceResourceId":
+            suggest = "private_link_service_resource_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in GatewayAzureIngressPrivateLinkGateway. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        GatewayAzureIngressPrivateLinkGateway.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        GatewayAzureIngressPrivateLinkGateway.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 private_link_service_alias: Optional[_builtins.str] = None,
+                 private_link_service_resource_id: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "region", region)
+        if private_link_service_alias is not None:
+            pulumi.set(__self__, "private_link_service_alias", private_link_service_alias)
+        if private_link_service_resource_id is not None:
+            pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAlias")
+    def private_link_service_alias(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_link_service_alias")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+
+@pulumi.output_type
+class GatewayEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GatewayGcpIngressPrivateServiceConnectGateway(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateServiceConnectServiceAttachment":
+            suggest = "private_service_connect_service_attachment"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in GatewayGcpIngressPrivateServiceConnectGateway. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        GatewayGcpIngressPrivateServiceConnectGateway.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        GatewayGcpIngressPrivateServiceConnectGateway.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 private_service_connect_service_attachment: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "region", region)
+        if private_service_connect_service_attachment is not None:
+            pulumi.set(__self__, "private_service_connect_service_attachment", private_service_connect_service_attachment)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachment")
+    def private_service_connect_service_attachment(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_service_connect_service_attachment")
+
+
+@pulumi.output_type
+class IdentityPoolIdentityProvider(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class InvitationCreator(dict):
+    def __init__(__self__, *,
+                 id: Optional[_builtins.str] = None):
+        if id is not None:
+            pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class InvitationUser(dict):
+    def __init__(__self__, *,
+                 id: Optional[_builtins.str] = None):
+        if id is not None:
+            pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "id")
 
 
 @pulumi.output_type
@@ -336,6 +3199,80 @@ class KafkaAclKafkaCluster(dict):
         Id of the Kafka cluster, such as `lkc-abc123`.
         """
         return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class KafkaClientQuotaEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class KafkaClientQuotaKafkaCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class KafkaClientQuotaThroughput(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "egressByteRate":
+            suggest = "egress_byte_rate"
+        elif key == "ingressByteRate":
+            suggest = "ingress_byte_rate"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in KafkaClientQuotaThroughput. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        KafkaClientQuotaThroughput.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        KafkaClientQuotaThroughput.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 egress_byte_rate: _builtins.str,
+                 ingress_byte_rate: _builtins.str):
+        pulumi.set(__self__, "egress_byte_rate", egress_byte_rate)
+        pulumi.set(__self__, "ingress_byte_rate", ingress_byte_rate)
+
+    @_builtins.property
+    @pulumi.getter(name="egressByteRate")
+    def egress_byte_rate(self) -> _builtins.str:
+        return pulumi.get(self, "egress_byte_rate")
+
+    @_builtins.property
+    @pulumi.getter(name="ingressByteRate")
+    def ingress_byte_rate(self) -> _builtins.str:
+        return pulumi.get(self, "ingress_byte_rate")
 
 
 @pulumi.output_type
@@ -715,6 +3652,144 @@ class KafkaClusterStandard(dict):
 
 
 @pulumi.output_type
+class KafkaMirrorTopicClusterLink(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "linkName":
+            suggest = "link_name"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in KafkaMirrorTopicClusterLink. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        KafkaMirrorTopicClusterLink.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        KafkaMirrorTopicClusterLink.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 link_name: _builtins.str):
+        pulumi.set(__self__, "link_name", link_name)
+
+    @_builtins.property
+    @pulumi.getter(name="linkName")
+    def link_name(self) -> _builtins.str:
+        return pulumi.get(self, "link_name")
+
+
+@pulumi.output_type
+class KafkaMirrorTopicKafkaCluster(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "restEndpoint":
+            suggest = "rest_endpoint"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in KafkaMirrorTopicKafkaCluster. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        KafkaMirrorTopicKafkaCluster.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        KafkaMirrorTopicKafkaCluster.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 id: _builtins.str,
+                 credentials: Optional['outputs.KafkaMirrorTopicKafkaClusterCredentials'] = None,
+                 rest_endpoint: Optional[_builtins.str] = None):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if rest_endpoint is not None:
+            pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> Optional['outputs.KafkaMirrorTopicKafkaClusterCredentials']:
+        return pulumi.get(self, "credentials")
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "rest_endpoint")
+
+
+@pulumi.output_type
+class KafkaMirrorTopicKafkaClusterCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class KafkaMirrorTopicSourceKafkaTopic(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "topicName":
+            suggest = "topic_name"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in KafkaMirrorTopicSourceKafkaTopic. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        KafkaMirrorTopicSourceKafkaTopic.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        KafkaMirrorTopicSourceKafkaTopic.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 topic_name: _builtins.str):
+        pulumi.set(__self__, "topic_name", topic_name)
+
+    @_builtins.property
+    @pulumi.getter(name="topicName")
+    def topic_name(self) -> _builtins.str:
+        return pulumi.get(self, "topic_name")
+
+
+@pulumi.output_type
 class KafkaTopicCredentials(dict):
     def __init__(__self__, *,
                  key: _builtins.str,
@@ -762,6 +3837,1081 @@ class KafkaTopicKafkaCluster(dict):
 
 
 @pulumi.output_type
+class KsqlClusterCredentialIdentity(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class KsqlClusterEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class KsqlClusterKafkaCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class NetworkAw(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateLinkEndpointService":
+            suggest = "private_link_endpoint_service"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in NetworkAw. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        NetworkAw.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        NetworkAw.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 account: Optional[_builtins.str] = None,
+                 private_link_endpoint_service: Optional[_builtins.str] = None,
+                 vpc: Optional[_builtins.str] = None):
+        if account is not None:
+            pulumi.set(__self__, "account", account)
+        if private_link_endpoint_service is not None:
+            pulumi.set(__self__, "private_link_endpoint_service", private_link_endpoint_service)
+        if vpc is not None:
+            pulumi.set(__self__, "vpc", vpc)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "account")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkEndpointService")
+    def private_link_endpoint_service(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_link_endpoint_service")
+
+    @_builtins.property
+    @pulumi.getter
+    def vpc(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "vpc")
+
+
+@pulumi.output_type
+class NetworkAzure(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateLinkServiceAliases":
+            suggest = "private_link_service_aliases"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in NetworkAzure. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        NetworkAzure.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        NetworkAzure.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 private_link_service_aliases: Optional[Mapping[str, _builtins.str]] = None):
+        if private_link_service_aliases is not None:
+            pulumi.set(__self__, "private_link_service_aliases", private_link_service_aliases)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAliases")
+    def private_link_service_aliases(self) -> Optional[Mapping[str, _builtins.str]]:
+        return pulumi.get(self, "private_link_service_aliases")
+
+
+@pulumi.output_type
+class NetworkDnsConfig(dict):
+    def __init__(__self__, *,
+                 resolution: _builtins.str):
+        pulumi.set(__self__, "resolution", resolution)
+
+    @_builtins.property
+    @pulumi.getter
+    def resolution(self) -> _builtins.str:
+        return pulumi.get(self, "resolution")
+
+
+@pulumi.output_type
+class NetworkEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class NetworkGateway(dict):
+    def __init__(__self__, *,
+                 id: Optional[_builtins.str] = None):
+        if id is not None:
+            pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class NetworkGcp(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateServiceConnectServiceAttachments":
+            suggest = "private_service_connect_service_attachments"
+        elif key == "vpcNetwork":
+            suggest = "vpc_network"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in NetworkGcp. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        NetworkGcp.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        NetworkGcp.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 private_service_connect_service_attachments: Optional[Mapping[str, _builtins.str]] = None,
+                 project: Optional[_builtins.str] = None,
+                 vpc_network: Optional[_builtins.str] = None):
+        if private_service_connect_service_attachments is not None:
+            pulumi.set(__self__, "private_service_connect_service_attachments", private_service_connect_service_attachments)
+        if project is not None:
+            pulumi.set(__self__, "project", project)
+        if vpc_network is not None:
+            pulumi.set(__self__, "vpc_network", vpc_network)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachments")
+    def private_service_connect_service_attachments(self) -> Optional[Mapping[str, _builtins.str]]:
+        return pulumi.get(self, "private_service_connect_service_attachments")
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "project")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcNetwork")
+    def vpc_network(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "vpc_network")
+
+
+@pulumi.output_type
+class NetworkLinkEndpointEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class NetworkLinkEndpointNetwork(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the network.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the network.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class NetworkLinkEndpointNetworkLinkService(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class NetworkLinkServiceAccept(dict):
+    def __init__(__self__, *,
+                 environments: Optional[Sequence[_builtins.str]] = None,
+                 networks: Optional[Sequence[_builtins.str]] = None):
+        if environments is not None:
+            pulumi.set(__self__, "environments", environments)
+        if networks is not None:
+            pulumi.set(__self__, "networks", networks)
+
+    @_builtins.property
+    @pulumi.getter
+    def environments(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "environments")
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "networks")
+
+
+@pulumi.output_type
+class NetworkLinkServiceEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class NetworkLinkServiceNetwork(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the network.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the network.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class NetworkZoneInfo(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "zoneId":
+            suggest = "zone_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in NetworkZoneInfo. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        NetworkZoneInfo.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        NetworkZoneInfo.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 cidr: Optional[_builtins.str] = None,
+                 zone_id: Optional[_builtins.str] = None):
+        if cidr is not None:
+            pulumi.set(__self__, "cidr", cidr)
+        if zone_id is not None:
+            pulumi.set(__self__, "zone_id", zone_id)
+
+    @_builtins.property
+    @pulumi.getter
+    def cidr(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "cidr")
+
+    @_builtins.property
+    @pulumi.getter(name="zoneId")
+    def zone_id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "zone_id")
+
+
+@pulumi.output_type
+class PeeringAws(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "customerRegion":
+            suggest = "customer_region"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in PeeringAws. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        PeeringAws.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        PeeringAws.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 account: _builtins.str,
+                 customer_region: _builtins.str,
+                 routes: Sequence[_builtins.str],
+                 vpc: _builtins.str):
+        pulumi.set(__self__, "account", account)
+        pulumi.set(__self__, "customer_region", customer_region)
+        pulumi.set(__self__, "routes", routes)
+        pulumi.set(__self__, "vpc", vpc)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> _builtins.str:
+        return pulumi.get(self, "account")
+
+    @_builtins.property
+    @pulumi.getter(name="customerRegion")
+    def customer_region(self) -> _builtins.str:
+        return pulumi.get(self, "customer_region")
+
+    @_builtins.property
+    @pulumi.getter
+    def routes(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "routes")
+
+    @_builtins.property
+    @pulumi.getter
+    def vpc(self) -> _builtins.str:
+        return pulumi.get(self, "vpc")
+
+
+@pulumi.output_type
+class PeeringAzure(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "customerRegion":
+            suggest = "customer_region"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in PeeringAzure. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        PeeringAzure.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        PeeringAzure.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 customer_region: _builtins.str,
+                 tenant: _builtins.str,
+                 vnet: _builtins.str):
+        pulumi.set(__self__, "customer_region", customer_region)
+        pulumi.set(__self__, "tenant", tenant)
+        pulumi.set(__self__, "vnet", vnet)
+
+    @_builtins.property
+    @pulumi.getter(name="customerRegion")
+    def customer_region(self) -> _builtins.str:
+        return pulumi.get(self, "customer_region")
+
+    @_builtins.property
+    @pulumi.getter
+    def tenant(self) -> _builtins.str:
+        return pulumi.get(self, "tenant")
+
+    @_builtins.property
+    @pulumi.getter
+    def vnet(self) -> _builtins.str:
+        return pulumi.get(self, "vnet")
+
+
+@pulumi.output_type
+class PeeringEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class PeeringGcp(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "vpcNetwork":
+            suggest = "vpc_network"
+        elif key == "importCustomRoutes":
+            suggest = "import_custom_routes"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in PeeringGcp. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        PeeringGcp.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        PeeringGcp.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 project: _builtins.str,
+                 vpc_network: _builtins.str,
+                 import_custom_routes: Optional[_builtins.bool] = None):
+        pulumi.set(__self__, "project", project)
+        pulumi.set(__self__, "vpc_network", vpc_network)
+        if import_custom_routes is not None:
+            pulumi.set(__self__, "import_custom_routes", import_custom_routes)
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> _builtins.str:
+        return pulumi.get(self, "project")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcNetwork")
+    def vpc_network(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_network")
+
+    @_builtins.property
+    @pulumi.getter(name="importCustomRoutes")
+    def import_custom_routes(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "import_custom_routes")
+
+
+@pulumi.output_type
+class PeeringNetwork(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the network.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the network.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class PluginEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class PrivateLinkAccessAws(dict):
+    def __init__(__self__, *,
+                 account: _builtins.str):
+        pulumi.set(__self__, "account", account)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> _builtins.str:
+        return pulumi.get(self, "account")
+
+
+@pulumi.output_type
+class PrivateLinkAccessAzure(dict):
+    def __init__(__self__, *,
+                 subscription: _builtins.str):
+        pulumi.set(__self__, "subscription", subscription)
+
+    @_builtins.property
+    @pulumi.getter
+    def subscription(self) -> _builtins.str:
+        return pulumi.get(self, "subscription")
+
+
+@pulumi.output_type
+class PrivateLinkAccessEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class PrivateLinkAccessGcp(dict):
+    def __init__(__self__, *,
+                 project: _builtins.str):
+        pulumi.set(__self__, "project", project)
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> _builtins.str:
+        return pulumi.get(self, "project")
+
+
+@pulumi.output_type
+class PrivateLinkAccessNetwork(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the network.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the network.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class PrivateLinkAttachmentAw(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "vpcEndpointServiceName":
+            suggest = "vpc_endpoint_service_name"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in PrivateLinkAttachmentAw. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        PrivateLinkAttachmentAw.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        PrivateLinkAttachmentAw.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 vpc_endpoint_service_name: Optional[_builtins.str] = None):
+        if vpc_endpoint_service_name is not None:
+            pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+
+@pulumi.output_type
+class PrivateLinkAttachmentAzure(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateLinkServiceAlias":
+            suggest = "private_link_service_alias"
+        elif key == "privateLinkServiceResourceId":
+            suggest = "private_link_service_resource_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in PrivateLinkAttachmentAzure. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        PrivateLinkAttachmentAzure.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        PrivateLinkAttachmentAzure.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 private_link_service_alias: Optional[_builtins.str] = None,
+                 private_link_service_resource_id: Optional[_builtins.str] = None):
+        if private_link_service_alias is not None:
+            pulumi.set(__self__, "private_link_service_alias", private_link_service_alias)
+        if private_link_service_resource_id is not None:
+            pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAlias")
+    def private_link_service_alias(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_link_service_alias")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+
+@pulumi.output_type
+class PrivateLinkAttachmentConnectionAws(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "vpcEndpointId":
+            suggest = "vpc_endpoint_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in PrivateLinkAttachmentConnectionAws. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        PrivateLinkAttachmentConnectionAws.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        PrivateLinkAttachmentConnectionAws.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 vpc_endpoint_id: _builtins.str):
+        pulumi.set(__self__, "vpc_endpoint_id", vpc_endpoint_id)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointId")
+    def vpc_endpoint_id(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_id")
+
+
+@pulumi.output_type
+class PrivateLinkAttachmentConnectionAzure(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateEndpointResourceId":
+            suggest = "private_endpoint_resource_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in PrivateLinkAttachmentConnectionAzure. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        PrivateLinkAttachmentConnectionAzure.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        PrivateLinkAttachmentConnectionAzure.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 private_endpoint_resource_id: _builtins.str):
+        pulumi.set(__self__, "private_endpoint_resource_id", private_endpoint_resource_id)
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointResourceId")
+    def private_endpoint_resource_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_endpoint_resource_id")
+
+
+@pulumi.output_type
+class PrivateLinkAttachmentConnectionEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class PrivateLinkAttachmentConnectionGcp(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateServiceConnectConnectionId":
+            suggest = "private_service_connect_connection_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in PrivateLinkAttachmentConnectionGcp. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        PrivateLinkAttachmentConnectionGcp.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        PrivateLinkAttachmentConnectionGcp.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 private_service_connect_connection_id: _builtins.str):
+        pulumi.set(__self__, "private_service_connect_connection_id", private_service_connect_connection_id)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectConnectionId")
+    def private_service_connect_connection_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_connection_id")
+
+
+@pulumi.output_type
+class PrivateLinkAttachmentConnectionPrivateLinkAttachment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class PrivateLinkAttachmentEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class PrivateLinkAttachmentGcp(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "privateServiceConnectServiceAttachment":
+            suggest = "private_service_connect_service_attachment"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in PrivateLinkAttachmentGcp. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        PrivateLinkAttachmentGcp.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        PrivateLinkAttachmentGcp.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 private_service_connect_service_attachment: Optional[_builtins.str] = None):
+        if private_service_connect_service_attachment is not None:
+            pulumi.set(__self__, "private_service_connect_service_attachment", private_service_connect_service_attachment)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachment")
+    def private_service_connect_service_attachment(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "private_service_connect_service_attachment")
+
+
+@pulumi.output_type
+class ProviderIntegrationAuthorizationAzure(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "customerAzureTenantId":
+            suggest = "customer_azure_tenant_id"
+        elif key == "confluentMultiTenantAppId":
+            suggest = "confluent_multi_tenant_app_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ProviderIntegrationAuthorizationAzure. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ProviderIntegrationAuthorizationAzure.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ProviderIntegrationAuthorizationAzure.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 customer_azure_tenant_id: _builtins.str,
+                 confluent_multi_tenant_app_id: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "customer_azure_tenant_id", customer_azure_tenant_id)
+        if confluent_multi_tenant_app_id is not None:
+            pulumi.set(__self__, "confluent_multi_tenant_app_id", confluent_multi_tenant_app_id)
+
+    @_builtins.property
+    @pulumi.getter(name="customerAzureTenantId")
+    def customer_azure_tenant_id(self) -> _builtins.str:
+        return pulumi.get(self, "customer_azure_tenant_id")
+
+    @_builtins.property
+    @pulumi.getter(name="confluentMultiTenantAppId")
+    def confluent_multi_tenant_app_id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "confluent_multi_tenant_app_id")
+
+
+@pulumi.output_type
+class ProviderIntegrationAuthorizationEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class ProviderIntegrationAuthorizationGcp(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "customerGoogleServiceAccount":
+            suggest = "customer_google_service_account"
+        elif key == "googleServiceAccount":
+            suggest = "google_service_account"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ProviderIntegrationAuthorizationGcp. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ProviderIntegrationAuthorizationGcp.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ProviderIntegrationAuthorizationGcp.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 customer_google_service_account: _builtins.str,
+                 google_service_account: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "customer_google_service_account", customer_google_service_account)
+        if google_service_account is not None:
+            pulumi.set(__self__, "google_service_account", google_service_account)
+
+    @_builtins.property
+    @pulumi.getter(name="customerGoogleServiceAccount")
+    def customer_google_service_account(self) -> _builtins.str:
+        return pulumi.get(self, "customer_google_service_account")
+
+    @_builtins.property
+    @pulumi.getter(name="googleServiceAccount")
+    def google_service_account(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "google_service_account")
+
+
+@pulumi.output_type
+class ProviderIntegrationAws(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "customerRoleArn":
+            suggest = "customer_role_arn"
+        elif key == "externalId":
+            suggest = "external_id"
+        elif key == "iamRoleArn":
+            suggest = "iam_role_arn"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ProviderIntegrationAws. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ProviderIntegrationAws.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ProviderIntegrationAws.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 customer_role_arn: _builtins.str,
+                 external_id: Optional[_builtins.str] = None,
+                 iam_role_arn: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "customer_role_arn", customer_role_arn)
+        if external_id is not None:
+            pulumi.set(__self__, "external_id", external_id)
+        if iam_role_arn is not None:
+            pulumi.set(__self__, "iam_role_arn", iam_role_arn)
+
+    @_builtins.property
+    @pulumi.getter(name="customerRoleArn")
+    def customer_role_arn(self) -> _builtins.str:
+        return pulumi.get(self, "customer_role_arn")
+
+    @_builtins.property
+    @pulumi.getter(name="externalId")
+    def external_id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "external_id")
+
+    @_builtins.property
+    @pulumi.getter(name="iamRoleArn")
+    def iam_role_arn(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "iam_role_arn")
+
+
+@pulumi.output_type
+class ProviderIntegrationEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class ProviderIntegrationSetupEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class RtceTopicEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class RtceTopicKafkaCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
 class SchemaCredentials(dict):
     def __init__(__self__, *,
                  key: _builtins.str,
@@ -788,6 +4938,127 @@ class SchemaCredentials(dict):
         Secret of the API key.
         """
         return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class SchemaExporterCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class SchemaExporterDestinationSchemaRegistryCluster(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "restEndpoint":
+            suggest = "rest_endpoint"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in SchemaExporterDestinationSchemaRegistryCluster. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        SchemaExporterDestinationSchemaRegistryCluster.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        SchemaExporterDestinationSchemaRegistryCluster.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 rest_endpoint: _builtins.str,
+                 credentials: Optional['outputs.SchemaExporterDestinationSchemaRegistryClusterCredentials'] = None,
+                 id: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+        if credentials is not None:
+            pulumi.set(__self__, "credentials", credentials)
+        if id is not None:
+            pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "rest_endpoint")
+
+    @_builtins.property
+    @pulumi.getter
+    def credentials(self) -> Optional['outputs.SchemaExporterDestinationSchemaRegistryClusterCredentials']:
+        return pulumi.get(self, "credentials")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class SchemaExporterDestinationSchemaRegistryClusterCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class SchemaExporterSchemaRegistryCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
 
 
 @pulumi.output_type
@@ -862,6 +5133,194 @@ class SchemaMetadataTag(dict):
         Its tags.
         """
         return pulumi.get(self, "values")
+
+
+@pulumi.output_type
+class SchemaRegistryClusterConfigCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class SchemaRegistryClusterConfigSchemaRegistryCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class SchemaRegistryClusterModeCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class SchemaRegistryClusterModeSchemaRegistryCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class SchemaRegistryDekCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class SchemaRegistryDekSchemaRegistryCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class SchemaRegistryKekCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class SchemaRegistryKekSchemaRegistryCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
 
 
 @pulumi.output_type
@@ -1513,6 +5972,1407 @@ class SubjectConfigSchemaRegistryCluster(dict):
 
 
 @pulumi.output_type
+class SubjectModeCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class SubjectModeSchemaRegistryCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class TableflowTopicAzureDataLakeStorageGen2(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "containerName":
+            suggest = "container_name"
+        elif key == "providerIntegrationId":
+            suggest = "provider_integration_id"
+        elif key == "storageAccountName":
+            suggest = "storage_account_name"
+        elif key == "storageRegion":
+            suggest = "storage_region"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in TableflowTopicAzureDataLakeStorageGen2. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        TableflowTopicAzureDataLakeStorageGen2.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        TableflowTopicAzureDataLakeStorageGen2.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 container_name: _builtins.str,
+                 provider_integration_id: _builtins.str,
+                 storage_account_name: _builtins.str,
+                 storage_region: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "container_name", container_name)
+        pulumi.set(__self__, "provider_integration_id", provider_integration_id)
+        pulumi.set(__self__, "storage_account_name", storage_account_name)
+        if storage_region is not None:
+            pulumi.set(__self__, "storage_region", storage_region)
+
+    @_builtins.property
+    @pulumi.getter(name="containerName")
+    def container_name(self) -> _builtins.str:
+        return pulumi.get(self, "container_name")
+
+    @_builtins.property
+    @pulumi.getter(name="providerIntegrationId")
+    def provider_integration_id(self) -> _builtins.str:
+        return pulumi.get(self, "provider_integration_id")
+
+    @_builtins.property
+    @pulumi.getter(name="storageAccountName")
+    def storage_account_name(self) -> _builtins.str:
+        return pulumi.get(self, "storage_account_name")
+
+    @_builtins.property
+    @pulumi.getter(name="storageRegion")
+    def storage_region(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "storage_region")
+
+
+@pulumi.output_type
+class TableflowTopicByobAws(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "bucketName":
+            suggest = "bucket_name"
+        elif key == "providerIntegrationId":
+            suggest = "provider_integration_id"
+        elif key == "bucketRegion":
+            suggest = "bucket_region"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in TableflowTopicByobAws. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        TableflowTopicByobAws.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        TableflowTopicByobAws.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 bucket_name: _builtins.str,
+                 provider_integration_id: _builtins.str,
+                 bucket_region: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "bucket_name", bucket_name)
+        pulumi.set(__self__, "provider_integration_id", provider_integration_id)
+        if bucket_region is not None:
+            pulumi.set(__self__, "bucket_region", bucket_region)
+
+    @_builtins.property
+    @pulumi.getter(name="bucketName")
+    def bucket_name(self) -> _builtins.str:
+        return pulumi.get(self, "bucket_name")
+
+    @_builtins.property
+    @pulumi.getter(name="providerIntegrationId")
+    def provider_integration_id(self) -> _builtins.str:
+        return pulumi.get(self, "provider_integration_id")
+
+    @_builtins.property
+    @pulumi.getter(name="bucketRegion")
+    def bucket_region(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "bucket_region")
+
+
+@pulumi.output_type
+class TableflowTopicCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class TableflowTopicEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class TableflowTopicErrorHandling(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "logTarget":
+            suggest = "log_target"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in TableflowTopicErrorHandling. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        TableflowTopicErrorHandling.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        TableflowTopicErrorHandling.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 log_target: Optional[_builtins.str] = None,
+                 mode: Optional[_builtins.str] = None):
+        if log_target is not None:
+            pulumi.set(__self__, "log_target", log_target)
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
+
+    @_builtins.property
+    @pulumi.getter(name="logTarget")
+    def log_target(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "log_target")
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "mode")
+
+
+@pulumi.output_type
+class TableflowTopicKafkaCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class TableflowTopicManagedStorage(dict):
+    def __init__(__self__):
+        pass
+
+
+@pulumi.output_type
+class TagBindingCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class TagBindingSchemaRegistryCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class TagCredentials(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class TagSchemaRegistryCluster(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class TransitGatewayAttachmentAws(dict):
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "ramResourceShareArn":
+            suggest = "ram_resource_share_arn"
+        elif key == "transitGatewayId":
+            suggest = "transit_gateway_id"
+        elif key == "transitGatewayAttachmentId":
+            suggest = "transit_gateway_attachment_id"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in TransitGatewayAttachmentAws. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        TransitGatewayAttachmentAws.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        TransitGatewayAttachmentAws.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 ram_resource_share_arn: _builtins.str,
+                 routes: Sequence[_builtins.str],
+                 transit_gateway_id: _builtins.str,
+                 transit_gateway_attachment_id: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "ram_resource_share_arn", ram_resource_share_arn)
+        pulumi.set(__self__, "routes", routes)
+        pulumi.set(__self__, "transit_gateway_id", transit_gateway_id)
+        if transit_gateway_attachment_id is not None:
+            pulumi.set(__self__, "transit_gateway_attachment_id", transit_gateway_attachment_id)
+
+    @_builtins.property
+    @pulumi.getter(name="ramResourceShareArn")
+    def ram_resource_share_arn(self) -> _builtins.str:
+        return pulumi.get(self, "ram_resource_share_arn")
+
+    @_builtins.property
+    @pulumi.getter
+    def routes(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "routes")
+
+    @_builtins.property
+    @pulumi.getter(name="transitGatewayId")
+    def transit_gateway_id(self) -> _builtins.str:
+        return pulumi.get(self, "transit_gateway_id")
+
+    @_builtins.property
+    @pulumi.getter(name="transitGatewayAttachmentId")
+    def transit_gateway_attachment_id(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "transit_gateway_attachment_id")
+
+
+@pulumi.output_type
+class TransitGatewayAttachmentEnvironment(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class TransitGatewayAttachmentNetwork(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the network.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the network.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetAccessPointAwsEgressPrivateLinkEndpointResult(dict):
+    def __init__(__self__, *,
+                 enable_high_availability: _builtins.bool,
+                 vpc_endpoint_dns_name: _builtins.str,
+                 vpc_endpoint_id: _builtins.str,
+                 vpc_endpoint_service_name: _builtins.str):
+        pulumi.set(__self__, "enable_high_availability", enable_high_availability)
+        pulumi.set(__self__, "vpc_endpoint_dns_name", vpc_endpoint_dns_name)
+        pulumi.set(__self__, "vpc_endpoint_id", vpc_endpoint_id)
+        pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+
+    @_builtins.property
+    @pulumi.getter(name="enableHighAvailability")
+    def enable_high_availability(self) -> _builtins.bool:
+        return pulumi.get(self, "enable_high_availability")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointDnsName")
+    def vpc_endpoint_dns_name(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_dns_name")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointId")
+    def vpc_endpoint_id(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_id")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+
+@pulumi.output_type
+class GetAccessPointAwsIngressPrivateLinkEndpointResult(dict):
+    def __init__(__self__, *,
+                 dns_domain: _builtins.str,
+                 vpc_endpoint_id: _builtins.str,
+                 vpc_endpoint_service_name: _builtins.str):
+        pulumi.set(__self__, "dns_domain", dns_domain)
+        pulumi.set(__self__, "vpc_endpoint_id", vpc_endpoint_id)
+        pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+
+    @_builtins.property
+    @pulumi.getter(name="dnsDomain")
+    def dns_domain(self) -> _builtins.str:
+        return pulumi.get(self, "dns_domain")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointId")
+    def vpc_endpoint_id(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_id")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+
+@pulumi.output_type
+class GetAccessPointAwsPrivateNetworkInterfaceResult(dict):
+    def __init__(__self__, *,
+                 account: _builtins.str,
+                 network_interfaces: Sequence[_builtins.str],
+                 routes: Sequence[_builtins.str]):
+        pulumi.set(__self__, "account", account)
+        pulumi.set(__self__, "network_interfaces", network_interfaces)
+        pulumi.set(__self__, "routes", routes)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> _builtins.str:
+        return pulumi.get(self, "account")
+
+    @_builtins.property
+    @pulumi.getter(name="networkInterfaces")
+    def network_interfaces(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "network_interfaces")
+
+    @_builtins.property
+    @pulumi.getter
+    def routes(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "routes")
+
+
+@pulumi.output_type
+class GetAccessPointAzureEgressPrivateLinkEndpointResult(dict):
+    def __init__(__self__, *,
+                 private_endpoint_custom_dns_config_domains: Sequence[_builtins.str],
+                 private_endpoint_domain: _builtins.str,
+                 private_endpoint_ip_address: _builtins.str,
+                 private_endpoint_resource_id: _builtins.str,
+                 private_link_service_resource_id: _builtins.str,
+                 private_link_subresource_name: _builtins.str):
+        pulumi.set(__self__, "private_endpoint_custom_dns_config_domains", private_endpoint_custom_dns_config_domains)
+        pulumi.set(__self__, "private_endpoint_domain", private_endpoint_domain)
+        pulumi.set(__self__, "private_endpoint_ip_address", private_endpoint_ip_address)
+        pulumi.set(__self__, "private_endpoint_resource_id", private_endpoint_resource_id)
+        pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+        pulumi.set(__self__, "private_link_subresource_name", private_link_subresource_name)
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointCustomDnsConfigDomains")
+    def private_endpoint_custom_dns_config_domains(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "private_endpoint_custom_dns_config_domains")
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointDomain")
+    def private_endpoint_domain(self) -> _builtins.str:
+        return pulumi.get(self, "private_endpoint_domain")
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointIpAddress")
+    def private_endpoint_ip_address(self) -> _builtins.str:
+        return pulumi.get(self, "private_endpoint_ip_address")
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointResourceId")
+    def private_endpoint_resource_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_endpoint_resource_id")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkSubresourceName")
+    def private_link_subresource_name(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_subresource_name")
+
+
+@pulumi.output_type
+class GetAccessPointAzureIngressPrivateLinkEndpointResult(dict):
+    def __init__(__self__, *,
+                 dns_domain: _builtins.str,
+                 private_endpoint_resource_id: _builtins.str,
+                 private_link_service_alias: _builtins.str,
+                 private_link_service_resource_id: _builtins.str):
+        pulumi.set(__self__, "dns_domain", dns_domain)
+        pulumi.set(__self__, "private_endpoint_resource_id", private_endpoint_resource_id)
+        pulumi.set(__self__, "private_link_service_alias", private_link_service_alias)
+        pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+
+    @_builtins.property
+    @pulumi.getter(name="dnsDomain")
+    def dns_domain(self) -> _builtins.str:
+        return pulumi.get(self, "dns_domain")
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointResourceId")
+    def private_endpoint_resource_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_endpoint_resource_id")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAlias")
+    def private_link_service_alias(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_service_alias")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+
+@pulumi.output_type
+class GetAccessPointEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetAccessPointGatewayResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetAccessPointGcpEgressPrivateServiceConnectEndpointResult(dict):
+    def __init__(__self__, *,
+                 private_service_connect_endpoint_connection_id: _builtins.str,
+                 private_service_connect_endpoint_ip_address: _builtins.str,
+                 private_service_connect_endpoint_name: _builtins.str,
+                 private_service_connect_endpoint_target: _builtins.str):
+        pulumi.set(__self__, "private_service_connect_endpoint_connection_id", private_service_connect_endpoint_connection_id)
+        pulumi.set(__self__, "private_service_connect_endpoint_ip_address", private_service_connect_endpoint_ip_address)
+        pulumi.set(__self__, "private_service_connect_endpoint_name", private_service_connect_endpoint_name)
+        pulumi.set(__self__, "private_service_connect_endpoint_target", private_service_connect_endpoint_target)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointConnectionId")
+    def private_service_connect_endpoint_connection_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_endpoint_connection_id")
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointIpAddress")
+    def private_service_connect_endpoint_ip_address(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_endpoint_ip_address")
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointName")
+    def private_service_connect_endpoint_name(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_endpoint_name")
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectEndpointTarget")
+    def private_service_connect_endpoint_target(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_endpoint_target")
+
+
+@pulumi.output_type
+class GetAccessPointGcpIngressPrivateServiceConnectEndpointResult(dict):
+    def __init__(__self__, *,
+                 dns_domain: _builtins.str,
+                 private_service_connect_connection_id: _builtins.str,
+                 private_service_connect_service_attachment: _builtins.str):
+        pulumi.set(__self__, "dns_domain", dns_domain)
+        pulumi.set(__self__, "private_service_connect_connection_id", private_service_connect_connection_id)
+        pulumi.set(__self__, "private_service_connect_service_attachment", private_service_connect_service_attachment)
+
+    @_builtins.property
+    @pulumi.getter(name="dnsDomain")
+    def dns_domain(self) -> _builtins.str:
+        return pulumi.get(self, "dns_domain")
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectConnectionId")
+    def private_service_connect_connection_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_connection_id")
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachment")
+    def private_service_connect_service_attachment(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_service_attachment")
+
+
+@pulumi.output_type
+class GetBusinessMetadataAttributeDefinitionResult(dict):
+    def __init__(__self__, *,
+                 default_value: _builtins.str,
+                 description: _builtins.str,
+                 is_optional: _builtins.bool,
+                 name: _builtins.str,
+                 options: Mapping[str, _builtins.str],
+                 type: _builtins.str):
+        pulumi.set(__self__, "default_value", default_value)
+        pulumi.set(__self__, "description", description)
+        pulumi.set(__self__, "is_optional", is_optional)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "options", options)
+        pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter(name="defaultValue")
+    def default_value(self) -> _builtins.str:
+        return pulumi.get(self, "default_value")
+
+    @_builtins.property
+    @pulumi.getter
+    def description(self) -> _builtins.str:
+        return pulumi.get(self, "description")
+
+    @_builtins.property
+    @pulumi.getter(name="isOptional")
+    def is_optional(self) -> _builtins.bool:
+        return pulumi.get(self, "is_optional")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def options(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "options")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class GetBusinessMetadataBindingCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetBusinessMetadataBindingSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetBusinessMetadataCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetBusinessMetadataSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetByokKeyAwResult(dict):
+    def __init__(__self__, *,
+                 key_arn: _builtins.str,
+                 roles: Sequence[_builtins.str]):
+        pulumi.set(__self__, "key_arn", key_arn)
+        pulumi.set(__self__, "roles", roles)
+
+    @_builtins.property
+    @pulumi.getter(name="keyArn")
+    def key_arn(self) -> _builtins.str:
+        return pulumi.get(self, "key_arn")
+
+    @_builtins.property
+    @pulumi.getter
+    def roles(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "roles")
+
+
+@pulumi.output_type
+class GetByokKeyAzureResult(dict):
+    def __init__(__self__, *,
+                 application_id: _builtins.str,
+                 key_identifier: _builtins.str,
+                 key_vault_id: _builtins.str,
+                 tenant_id: _builtins.str):
+        pulumi.set(__self__, "application_id", application_id)
+        pulumi.set(__self__, "key_identifier", key_identifier)
+        pulumi.set(__self__, "key_vault_id", key_vault_id)
+        pulumi.set(__self__, "tenant_id", tenant_id)
+
+    @_builtins.property
+    @pulumi.getter(name="applicationId")
+    def application_id(self) -> _builtins.str:
+        return pulumi.get(self, "application_id")
+
+    @_builtins.property
+    @pulumi.getter(name="keyIdentifier")
+    def key_identifier(self) -> _builtins.str:
+        return pulumi.get(self, "key_identifier")
+
+    @_builtins.property
+    @pulumi.getter(name="keyVaultId")
+    def key_vault_id(self) -> _builtins.str:
+        return pulumi.get(self, "key_vault_id")
+
+    @_builtins.property
+    @pulumi.getter(name="tenantId")
+    def tenant_id(self) -> _builtins.str:
+        return pulumi.get(self, "tenant_id")
+
+
+@pulumi.output_type
+class GetByokKeyGcpResult(dict):
+    def __init__(__self__, *,
+                 key_id: _builtins.str,
+                 security_group: _builtins.str):
+        pulumi.set(__self__, "key_id", key_id)
+        pulumi.set(__self__, "security_group", security_group)
+
+    @_builtins.property
+    @pulumi.getter(name="keyId")
+    def key_id(self) -> _builtins.str:
+        return pulumi.get(self, "key_id")
+
+    @_builtins.property
+    @pulumi.getter(name="securityGroup")
+    def security_group(self) -> _builtins.str:
+        return pulumi.get(self, "security_group")
+
+
+@pulumi.output_type
+class GetCatalogIntegrationAwsGlueResult(dict):
+    def __init__(__self__, *,
+                 custom_database: _builtins.str,
+                 provider_integration_id: _builtins.str):
+        pulumi.set(__self__, "custom_database", custom_database)
+        pulumi.set(__self__, "provider_integration_id", provider_integration_id)
+
+    @_builtins.property
+    @pulumi.getter(name="customDatabase")
+    def custom_database(self) -> _builtins.str:
+        return pulumi.get(self, "custom_database")
+
+    @_builtins.property
+    @pulumi.getter(name="providerIntegrationId")
+    def provider_integration_id(self) -> _builtins.str:
+        return pulumi.get(self, "provider_integration_id")
+
+
+@pulumi.output_type
+class GetCatalogIntegrationCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetCatalogIntegrationEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetCatalogIntegrationKafkaClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetCatalogIntegrationSnowflakeResult(dict):
+    def __init__(__self__, *,
+                 allowed_scope: _builtins.str,
+                 custom_namespace: _builtins.str,
+                 endpoint: _builtins.str,
+                 warehouse: _builtins.str):
+        pulumi.set(__self__, "allowed_scope", allowed_scope)
+        pulumi.set(__self__, "custom_namespace", custom_namespace)
+        pulumi.set(__self__, "endpoint", endpoint)
+        pulumi.set(__self__, "warehouse", warehouse)
+
+    @_builtins.property
+    @pulumi.getter(name="allowedScope")
+    def allowed_scope(self) -> _builtins.str:
+        return pulumi.get(self, "allowed_scope")
+
+    @_builtins.property
+    @pulumi.getter(name="customNamespace")
+    def custom_namespace(self) -> _builtins.str:
+        return pulumi.get(self, "custom_namespace")
+
+    @_builtins.property
+    @pulumi.getter
+    def endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "endpoint")
+
+    @_builtins.property
+    @pulumi.getter
+    def warehouse(self) -> _builtins.str:
+        return pulumi.get(self, "warehouse")
+
+
+@pulumi.output_type
+class GetCatalogIntegrationUnityResult(dict):
+    def __init__(__self__, *,
+                 catalog_name: _builtins.str,
+                 custom_schema: _builtins.str,
+                 workspace_endpoint: _builtins.str):
+        pulumi.set(__self__, "catalog_name", catalog_name)
+        pulumi.set(__self__, "custom_schema", custom_schema)
+        pulumi.set(__self__, "workspace_endpoint", workspace_endpoint)
+
+    @_builtins.property
+    @pulumi.getter(name="catalogName")
+    def catalog_name(self) -> _builtins.str:
+        return pulumi.get(self, "catalog_name")
+
+    @_builtins.property
+    @pulumi.getter(name="customSchema")
+    def custom_schema(self) -> _builtins.str:
+        return pulumi.get(self, "custom_schema")
+
+    @_builtins.property
+    @pulumi.getter(name="workspaceEndpoint")
+    def workspace_endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "workspace_endpoint")
+
+
+@pulumi.output_type
+class GetCertificatePoolCertificateAuthorityResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetClusterLinkCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetClusterLinkKafkaClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetConnectArtifactEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetDnsRecordEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetDnsRecordGatewayResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetDnsRecordPrivateLinkAccessPointResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetEndpointEndpointResult(dict):
+    def __init__(__self__, *,
+                 access_points: Sequence['outputs.GetEndpointEndpointAccessPointResult'],
+                 api_version: _builtins.str,
+                 cloud: _builtins.str,
+                 connection_type: _builtins.str,
+                 endpoint: _builtins.str,
+                 endpoint_type: _builtins.str,
+                 environment: 'outputs.GetEndpointEndpointEnvironmentResult',
+                 gateways: Sequence['outputs.GetEndpointEndpointGatewayResult'],
+                 id: _builtins.str,
+                 is_private: _builtins.bool,
+                 kind: _builtins.str,
+                 region: _builtins.str,
+                 resources: Sequence['outputs.GetEndpointEndpointResourceResult'],
+                 service: _builtins.str):
+        pulumi.set(__self__, "access_points", access_points)
+        pulumi.set(__self__, "api_version", api_version)
+        pulumi.set(__self__, "cloud", cloud)
+        pulumi.set(__self__, "connection_type", connection_type)
+        pulumi.set(__self__, "endpoint", endpoint)
+        pulumi.set(__self__, "endpoint_type", endpoint_type)
+        pulumi.set(__self__, "environment", environment)
+        pulumi.set(__self__, "gateways", gateways)
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "is_private", is_private)
+        pulumi.set(__self__, "kind", kind)
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "resources", resources)
+        pulumi.set(__self__, "service", service)
+
+    @_builtins.property
+    @pulumi.getter(name="accessPoints")
+    def access_points(self) -> Sequence['outputs.GetEndpointEndpointAccessPointResult']:
+        return pulumi.get(self, "access_points")
+
+    @_builtins.property
+    @pulumi.getter(name="apiVersion")
+    def api_version(self) -> _builtins.str:
+        return pulumi.get(self, "api_version")
+
+    @_builtins.property
+    @pulumi.getter
+    def cloud(self) -> _builtins.str:
+        return pulumi.get(self, "cloud")
+
+    @_builtins.property
+    @pulumi.getter(name="connectionType")
+    def connection_type(self) -> _builtins.str:
+        return pulumi.get(self, "connection_type")
+
+    @_builtins.property
+    @pulumi.getter
+    def endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "endpoint")
+
+    @_builtins.property
+    @pulumi.getter(name="endpointType")
+    def endpoint_type(self) -> _builtins.str:
+        return pulumi.get(self, "endpoint_type")
+
+    @_builtins.property
+    @pulumi.getter
+    def environment(self) -> 'outputs.GetEndpointEndpointEnvironmentResult':
+        return pulumi.get(self, "environment")
+
+    @_builtins.property
+    @pulumi.getter
+    def gateways(self) -> Sequence['outputs.GetEndpointEndpointGatewayResult']:
+        return pulumi.get(self, "gateways")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter(name="isPrivate")
+    def is_private(self) -> _builtins.bool:
+        return pulumi.get(self, "is_private")
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter
+    def resources(self) -> Sequence['outputs.GetEndpointEndpointResourceResult']:
+        return pulumi.get(self, "resources")
+
+    @_builtins.property
+    @pulumi.getter
+    def service(self) -> _builtins.str:
+        return pulumi.get(self, "service")
+
+
+@pulumi.output_type
+class GetEndpointEndpointAccessPointResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetEndpointEndpointEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetEndpointEndpointGatewayResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetEndpointEndpointResourceResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str,
+                 kind: _builtins.str):
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "kind", kind)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+
+@pulumi.output_type
+class GetEndpointFilterResult(dict):
+    def __init__(__self__, *,
+                 environment: 'outputs.GetEndpointFilterEnvironmentResult',
+                 service: _builtins.str,
+                 cloud: Optional[_builtins.str] = None,
+                 is_private: Optional[_builtins.bool] = None,
+                 region: Optional[_builtins.str] = None,
+                 resource: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "environment", environment)
+        pulumi.set(__self__, "service", service)
+        if cloud is not None:
+            pulumi.set(__self__, "cloud", cloud)
+        if is_private is not None:
+            pulumi.set(__self__, "is_private", is_private)
+        if region is not None:
+            pulumi.set(__self__, "region", region)
+        if resource is not None:
+            pulumi.set(__self__, "resource", resource)
+
+    @_builtins.property
+    @pulumi.getter
+    def environment(self) -> 'outputs.GetEndpointFilterEnvironmentResult':
+        return pulumi.get(self, "environment")
+
+    @_builtins.property
+    @pulumi.getter
+    def service(self) -> _builtins.str:
+        return pulumi.get(self, "service")
+
+    @_builtins.property
+    @pulumi.getter
+    def cloud(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "cloud")
+
+    @_builtins.property
+    @pulumi.getter(name="isPrivate")
+    def is_private(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "is_private")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter
+    def resource(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "resource")
+
+
+@pulumi.output_type
+class GetEndpointFilterEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
 class GetEnvironmentStreamGovernanceResult(dict):
     def __init__(__self__, *,
                  package: _builtins.str):
@@ -1528,6 +7388,1183 @@ class GetEnvironmentStreamGovernanceResult(dict):
         `ESSENTIALS` or `ADVANCED`.
         """
         return pulumi.get(self, "package")
+
+
+@pulumi.output_type
+class GetFlinkArtifactEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetFlinkArtifactVersionResult(dict):
+    def __init__(__self__, *,
+                 version: _builtins.str):
+        pulumi.set(__self__, "version", version)
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> _builtins.str:
+        return pulumi.get(self, "version")
+
+
+@pulumi.output_type
+class GetFlinkComputePoolEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetFlinkConnectionComputePoolResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetFlinkConnectionCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetFlinkConnectionEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetFlinkConnectionOrganizationResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetFlinkConnectionPrincipalResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableColumnResult(dict):
+    def __init__(__self__, *,
+                 columns_computeds: Sequence['outputs.GetFlinkMaterializedTableColumnColumnsComputedResult'],
+                 columns_metadatas: Sequence['outputs.GetFlinkMaterializedTableColumnColumnsMetadataResult'],
+                 columns_physicals: Sequence['outputs.GetFlinkMaterializedTableColumnColumnsPhysicalResult']):
+        pulumi.set(__self__, "columns_computeds", columns_computeds)
+        pulumi.set(__self__, "columns_metadatas", columns_metadatas)
+        pulumi.set(__self__, "columns_physicals", columns_physicals)
+
+    @_builtins.property
+    @pulumi.getter(name="columnsComputeds")
+    def columns_computeds(self) -> Sequence['outputs.GetFlinkMaterializedTableColumnColumnsComputedResult']:
+        return pulumi.get(self, "columns_computeds")
+
+    @_builtins.property
+    @pulumi.getter(name="columnsMetadatas")
+    def columns_metadatas(self) -> Sequence['outputs.GetFlinkMaterializedTableColumnColumnsMetadataResult']:
+        return pulumi.get(self, "columns_metadatas")
+
+    @_builtins.property
+    @pulumi.getter(name="columnsPhysicals")
+    def columns_physicals(self) -> Sequence['outputs.GetFlinkMaterializedTableColumnColumnsPhysicalResult']:
+        return pulumi.get(self, "columns_physicals")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableColumnColumnsComputedResult(dict):
+    def __init__(__self__, *,
+                 column_computed_comment: _builtins.str,
+                 column_computed_expression: _builtins.str,
+                 column_computed_kind: _builtins.str,
+                 column_computed_name: _builtins.str,
+                 column_computed_type: _builtins.str,
+                 column_computed_virtual: _builtins.bool):
+        pulumi.set(__self__, "column_computed_comment", column_computed_comment)
+        pulumi.set(__self__, "column_computed_expression", column_computed_expression)
+        pulumi.set(__self__, "column_computed_kind", column_computed_kind)
+        pulumi.set(__self__, "column_computed_name", column_computed_name)
+        pulumi.set(__self__, "column_computed_type", column_computed_type)
+        pulumi.set(__self__, "column_computed_virtual", column_computed_virtual)
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedComment")
+    def column_computed_comment(self) -> _builtins.str:
+        return pulumi.get(self, "column_computed_comment")
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedExpression")
+    def column_computed_expression(self) -> _builtins.str:
+        return pulumi.get(self, "column_computed_expression")
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedKind")
+    def column_computed_kind(self) -> _builtins.str:
+        return pulumi.get(self, "column_computed_kind")
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedName")
+    def column_computed_name(self) -> _builtins.str:
+        return pulumi.get(self, "column_computed_name")
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedType")
+    def column_computed_type(self) -> _builtins.str:
+        return pulumi.get(self, "column_computed_type")
+
+    @_builtins.property
+    @pulumi.getter(name="columnComputedVirtual")
+    def column_computed_virtual(self) -> _builtins.bool:
+        return pulumi.get(self, "column_computed_virtual")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableColumnColumnsMetadataResult(dict):
+    def __init__(__self__, *,
+                 column_metadata_comment: _builtins.str,
+                 column_metadata_key: _builtins.str,
+                 column_metadata_kind: _builtins.str,
+                 column_metadata_name: _builtins.str,
+                 column_metadata_type: _builtins.str,
+                 column_metadata_virtual: _builtins.bool):
+        pulumi.set(__self__, "column_metadata_comment", column_metadata_comment)
+        pulumi.set(__self__, "column_metadata_key", column_metadata_key)
+        pulumi.set(__self__, "column_metadata_kind", column_metadata_kind)
+        pulumi.set(__self__, "column_metadata_name", column_metadata_name)
+        pulumi.set(__self__, "column_metadata_type", column_metadata_type)
+        pulumi.set(__self__, "column_metadata_virtual", column_metadata_virtual)
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataComment")
+    def column_metadata_comment(self) -> _builtins.str:
+        return pulumi.get(self, "column_metadata_comment")
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataKey")
+    def column_metadata_key(self) -> _builtins.str:
+        return pulumi.get(self, "column_metadata_key")
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataKind")
+    def column_metadata_kind(self) -> _builtins.str:
+        return pulumi.get(self, "column_metadata_kind")
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataName")
+    def column_metadata_name(self) -> _builtins.str:
+        return pulumi.get(self, "column_metadata_name")
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataType")
+    def column_metadata_type(self) -> _builtins.str:
+        return pulumi.get(self, "column_metadata_type")
+
+    @_builtins.property
+    @pulumi.getter(name="columnMetadataVirtual")
+    def column_metadata_virtual(self) -> _builtins.bool:
+        return pulumi.get(self, "column_metadata_virtual")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableColumnColumnsPhysicalResult(dict):
+    def __init__(__self__, *,
+                 column_physical_comment: _builtins.str,
+                 column_physical_kind: _builtins.str,
+                 column_physical_name: _builtins.str,
+                 column_physical_type: _builtins.str):
+        pulumi.set(__self__, "column_physical_comment", column_physical_comment)
+        pulumi.set(__self__, "column_physical_kind", column_physical_kind)
+        pulumi.set(__self__, "column_physical_name", column_physical_name)
+        pulumi.set(__self__, "column_physical_type", column_physical_type)
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalComment")
+    def column_physical_comment(self) -> _builtins.str:
+        return pulumi.get(self, "column_physical_comment")
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalKind")
+    def column_physical_kind(self) -> _builtins.str:
+        return pulumi.get(self, "column_physical_kind")
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalName")
+    def column_physical_name(self) -> _builtins.str:
+        return pulumi.get(self, "column_physical_name")
+
+    @_builtins.property
+    @pulumi.getter(name="columnPhysicalType")
+    def column_physical_type(self) -> _builtins.str:
+        return pulumi.get(self, "column_physical_type")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableComputePoolResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableConstraintResult(dict):
+    def __init__(__self__, *,
+                 columns: Sequence[_builtins.str],
+                 enforced: _builtins.bool,
+                 name: _builtins.str,
+                 type: _builtins.str):
+        pulumi.set(__self__, "columns", columns)
+        pulumi.set(__self__, "enforced", enforced)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "type", type)
+
+    @_builtins.property
+    @pulumi.getter
+    def columns(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "columns")
+
+    @_builtins.property
+    @pulumi.getter
+    def enforced(self) -> _builtins.bool:
+        return pulumi.get(self, "enforced")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        return pulumi.get(self, "type")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableDistributionResult(dict):
+    def __init__(__self__, *,
+                 bucket_count: _builtins.int,
+                 keys: Sequence[_builtins.str],
+                 kind: _builtins.str):
+        pulumi.set(__self__, "bucket_count", bucket_count)
+        pulumi.set(__self__, "keys", keys)
+        pulumi.set(__self__, "kind", kind)
+
+    @_builtins.property
+    @pulumi.getter(name="bucketCount")
+    def bucket_count(self) -> _builtins.int:
+        return pulumi.get(self, "bucket_count")
+
+    @_builtins.property
+    @pulumi.getter
+    def keys(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "keys")
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableKafkaClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableOrganizationResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTablePrincipalResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetFlinkMaterializedTableWatermarkResult(dict):
+    def __init__(__self__, *,
+                 column: _builtins.str,
+                 expression: _builtins.str):
+        pulumi.set(__self__, "column", column)
+        pulumi.set(__self__, "expression", expression)
+
+    @_builtins.property
+    @pulumi.getter
+    def column(self) -> _builtins.str:
+        return pulumi.get(self, "column")
+
+    @_builtins.property
+    @pulumi.getter
+    def expression(self) -> _builtins.str:
+        return pulumi.get(self, "expression")
+
+
+@pulumi.output_type
+class GetGatewayAwsEgressPrivateLinkGatewayResult(dict):
+    def __init__(__self__, *,
+                 principal_arn: _builtins.str,
+                 region: _builtins.str):
+        pulumi.set(__self__, "principal_arn", principal_arn)
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter(name="principalArn")
+    def principal_arn(self) -> _builtins.str:
+        return pulumi.get(self, "principal_arn")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewayAwsIngressPrivateLinkGatewayResult(dict):
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 vpc_endpoint_service_name: _builtins.str):
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+
+@pulumi.output_type
+class GetGatewayAwsPeeringGatewayResult(dict):
+    def __init__(__self__, *,
+                 region: _builtins.str):
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewayAwsPrivateNetworkInterfaceGatewayResult(dict):
+    def __init__(__self__, *,
+                 account: _builtins.str,
+                 region: _builtins.str,
+                 zones: Sequence[_builtins.str]):
+        pulumi.set(__self__, "account", account)
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "zones", zones)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> _builtins.str:
+        return pulumi.get(self, "account")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter
+    def zones(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "zones")
+
+
+@pulumi.output_type
+class GetGatewayAzureEgressPrivateLinkGatewayResult(dict):
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 subscription: _builtins.str):
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "subscription", subscription)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter
+    def subscription(self) -> _builtins.str:
+        return pulumi.get(self, "subscription")
+
+
+@pulumi.output_type
+class GetGatewayAzureIngressPrivateLinkGatewayResult(dict):
+    def __init__(__self__, *,
+                 private_link_service_alias: _builtins.str,
+                 private_link_service_resource_id: _builtins.str,
+                 region: _builtins.str):
+        pulumi.set(__self__, "private_link_service_alias", private_link_service_alias)
+        pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAlias")
+    def private_link_service_alias(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_service_alias")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewayAzurePeeringGatewayResult(dict):
+    def __init__(__self__, *,
+                 region: _builtins.str):
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewayEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetGatewayGcpEgressPrivateServiceConnectGatewayResult(dict):
+    def __init__(__self__, *,
+                 project: _builtins.str,
+                 region: _builtins.str):
+        pulumi.set(__self__, "project", project)
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> _builtins.str:
+        return pulumi.get(self, "project")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewayGcpIngressPrivateServiceConnectGatewayResult(dict):
+    def __init__(__self__, *,
+                 private_service_connect_service_attachment: _builtins.str,
+                 region: _builtins.str):
+        pulumi.set(__self__, "private_service_connect_service_attachment", private_service_connect_service_attachment)
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachment")
+    def private_service_connect_service_attachment(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_service_attachment")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewayGcpPeeringGatewayResult(dict):
+    def __init__(__self__, *,
+                 iam_principal: _builtins.str,
+                 region: _builtins.str):
+        pulumi.set(__self__, "iam_principal", iam_principal)
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter(name="iamPrincipal")
+    def iam_principal(self) -> _builtins.str:
+        return pulumi.get(self, "iam_principal")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewaysEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetGatewaysFilterResult(dict):
+    def __init__(__self__, *,
+                 display_names: Optional[Sequence[_builtins.str]] = None,
+                 gateway_types: Optional[Sequence[_builtins.str]] = None,
+                 ids: Optional[Sequence[_builtins.str]] = None,
+                 phases: Optional[Sequence[_builtins.str]] = None,
+                 regions: Optional[Sequence[_builtins.str]] = None):
+        if display_names is not None:
+            pulumi.set(__self__, "display_names", display_names)
+        if gateway_types is not None:
+            pulumi.set(__self__, "gateway_types", gateway_types)
+        if ids is not None:
+            pulumi.set(__self__, "ids", ids)
+        if phases is not None:
+            pulumi.set(__self__, "phases", phases)
+        if regions is not None:
+            pulumi.set(__self__, "regions", regions)
+
+    @_builtins.property
+    @pulumi.getter(name="displayNames")
+    def display_names(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "display_names")
+
+    @_builtins.property
+    @pulumi.getter(name="gatewayTypes")
+    def gateway_types(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "gateway_types")
+
+    @_builtins.property
+    @pulumi.getter
+    def ids(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "ids")
+
+    @_builtins.property
+    @pulumi.getter
+    def phases(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "phases")
+
+    @_builtins.property
+    @pulumi.getter
+    def regions(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "regions")
+
+
+@pulumi.output_type
+class GetGatewaysGatewayResult(dict):
+    def __init__(__self__, *,
+                 aws_egress_private_link_gateways: Sequence['outputs.GetGatewaysGatewayAwsEgressPrivateLinkGatewayResult'],
+                 aws_ingress_private_link_gateways: Sequence['outputs.GetGatewaysGatewayAwsIngressPrivateLinkGatewayResult'],
+                 aws_peering_gateways: Sequence['outputs.GetGatewaysGatewayAwsPeeringGatewayResult'],
+                 aws_private_network_interface_gateways: Sequence['outputs.GetGatewaysGatewayAwsPrivateNetworkInterfaceGatewayResult'],
+                 azure_egress_private_link_gateways: Sequence['outputs.GetGatewaysGatewayAzureEgressPrivateLinkGatewayResult'],
+                 azure_ingress_private_link_gateways: Sequence['outputs.GetGatewaysGatewayAzureIngressPrivateLinkGatewayResult'],
+                 azure_peering_gateways: Sequence['outputs.GetGatewaysGatewayAzurePeeringGatewayResult'],
+                 display_name: _builtins.str,
+                 gcp_egress_private_service_connect_gateways: Sequence['outputs.GetGatewaysGatewayGcpEgressPrivateServiceConnectGatewayResult'],
+                 gcp_ingress_private_service_connect_gateways: Sequence['outputs.GetGatewaysGatewayGcpIngressPrivateServiceConnectGatewayResult'],
+                 gcp_peering_gateways: Sequence['outputs.GetGatewaysGatewayGcpPeeringGatewayResult'],
+                 id: _builtins.str):
+        pulumi.set(__self__, "aws_egress_private_link_gateways", aws_egress_private_link_gateways)
+        pulumi.set(__self__, "aws_ingress_private_link_gateways", aws_ingress_private_link_gateways)
+        pulumi.set(__self__, "aws_peering_gateways", aws_peering_gateways)
+        pulumi.set(__self__, "aws_private_network_interface_gateways", aws_private_network_interface_gateways)
+        pulumi.set(__self__, "azure_egress_private_link_gateways", azure_egress_private_link_gateways)
+        pulumi.set(__self__, "azure_ingress_private_link_gateways", azure_ingress_private_link_gateways)
+        pulumi.set(__self__, "azure_peering_gateways", azure_peering_gateways)
+        pulumi.set(__self__, "display_name", display_name)
+        pulumi.set(__self__, "gcp_egress_private_service_connect_gateways", gcp_egress_private_service_connect_gateways)
+        pulumi.set(__self__, "gcp_ingress_private_service_connect_gateways", gcp_ingress_private_service_connect_gateways)
+        pulumi.set(__self__, "gcp_peering_gateways", gcp_peering_gateways)
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter(name="awsEgressPrivateLinkGateways")
+    def aws_egress_private_link_gateways(self) -> Sequence['outputs.GetGatewaysGatewayAwsEgressPrivateLinkGatewayResult']:
+        return pulumi.get(self, "aws_egress_private_link_gateways")
+
+    @_builtins.property
+    @pulumi.getter(name="awsIngressPrivateLinkGateways")
+    def aws_ingress_private_link_gateways(self) -> Sequence['outputs.GetGatewaysGatewayAwsIngressPrivateLinkGatewayResult']:
+        return pulumi.get(self, "aws_ingress_private_link_gateways")
+
+    @_builtins.property
+    @pulumi.getter(name="awsPeeringGateways")
+    def aws_peering_gateways(self) -> Sequence['outputs.GetGatewaysGatewayAwsPeeringGatewayResult']:
+        return pulumi.get(self, "aws_peering_gateways")
+
+    @_builtins.property
+    @pulumi.getter(name="awsPrivateNetworkInterfaceGateways")
+    def aws_private_network_interface_gateways(self) -> Sequence['outputs.GetGatewaysGatewayAwsPrivateNetworkInterfaceGatewayResult']:
+        return pulumi.get(self, "aws_private_network_interface_gateways")
+
+    @_builtins.property
+    @pulumi.getter(name="azureEgressPrivateLinkGateways")
+    def azure_egress_private_link_gateways(self) -> Sequence['outputs.GetGatewaysGatewayAzureEgressPrivateLinkGatewayResult']:
+        return pulumi.get(self, "azure_egress_private_link_gateways")
+
+    @_builtins.property
+    @pulumi.getter(name="azureIngressPrivateLinkGateways")
+    def azure_ingress_private_link_gateways(self) -> Sequence['outputs.GetGatewaysGatewayAzureIngressPrivateLinkGatewayResult']:
+        return pulumi.get(self, "azure_ingress_private_link_gateways")
+
+    @_builtins.property
+    @pulumi.getter(name="azurePeeringGateways")
+    def azure_peering_gateways(self) -> Sequence['outputs.GetGatewaysGatewayAzurePeeringGatewayResult']:
+        return pulumi.get(self, "azure_peering_gateways")
+
+    @_builtins.property
+    @pulumi.getter(name="displayName")
+    def display_name(self) -> _builtins.str:
+        return pulumi.get(self, "display_name")
+
+    @_builtins.property
+    @pulumi.getter(name="gcpEgressPrivateServiceConnectGateways")
+    def gcp_egress_private_service_connect_gateways(self) -> Sequence['outputs.GetGatewaysGatewayGcpEgressPrivateServiceConnectGatewayResult']:
+        return pulumi.get(self, "gcp_egress_private_service_connect_gateways")
+
+    @_builtins.property
+    @pulumi.getter(name="gcpIngressPrivateServiceConnectGateways")
+    def gcp_ingress_private_service_connect_gateways(self) -> Sequence['outputs.GetGatewaysGatewayGcpIngressPrivateServiceConnectGatewayResult']:
+        return pulumi.get(self, "gcp_ingress_private_service_connect_gateways")
+
+    @_builtins.property
+    @pulumi.getter(name="gcpPeeringGateways")
+    def gcp_peering_gateways(self) -> Sequence['outputs.GetGatewaysGatewayGcpPeeringGatewayResult']:
+        return pulumi.get(self, "gcp_peering_gateways")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetGatewaysGatewayAwsEgressPrivateLinkGatewayResult(dict):
+    def __init__(__self__, *,
+                 principal_arn: _builtins.str,
+                 region: _builtins.str):
+        pulumi.set(__self__, "principal_arn", principal_arn)
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter(name="principalArn")
+    def principal_arn(self) -> _builtins.str:
+        return pulumi.get(self, "principal_arn")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewaysGatewayAwsIngressPrivateLinkGatewayResult(dict):
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 vpc_endpoint_service_name: _builtins.str):
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+
+@pulumi.output_type
+class GetGatewaysGatewayAwsPeeringGatewayResult(dict):
+    def __init__(__self__, *,
+                 region: _builtins.str):
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewaysGatewayAwsPrivateNetworkInterfaceGatewayResult(dict):
+    def __init__(__self__, *,
+                 account: _builtins.str,
+                 region: _builtins.str,
+                 zones: Sequence[_builtins.str]):
+        pulumi.set(__self__, "account", account)
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "zones", zones)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> _builtins.str:
+        return pulumi.get(self, "account")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter
+    def zones(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "zones")
+
+
+@pulumi.output_type
+class GetGatewaysGatewayAzureEgressPrivateLinkGatewayResult(dict):
+    def __init__(__self__, *,
+                 region: _builtins.str,
+                 subscription: _builtins.str):
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "subscription", subscription)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter
+    def subscription(self) -> _builtins.str:
+        return pulumi.get(self, "subscription")
+
+
+@pulumi.output_type
+class GetGatewaysGatewayAzureIngressPrivateLinkGatewayResult(dict):
+    def __init__(__self__, *,
+                 private_link_service_alias: _builtins.str,
+                 private_link_service_resource_id: _builtins.str,
+                 region: _builtins.str):
+        pulumi.set(__self__, "private_link_service_alias", private_link_service_alias)
+        pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAlias")
+    def private_link_service_alias(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_service_alias")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewaysGatewayAzurePeeringGatewayResult(dict):
+    def __init__(__self__, *,
+                 region: _builtins.str):
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewaysGatewayGcpEgressPrivateServiceConnectGatewayResult(dict):
+    def __init__(__self__, *,
+                 project: _builtins.str,
+                 region: _builtins.str):
+        pulumi.set(__self__, "project", project)
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> _builtins.str:
+        return pulumi.get(self, "project")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewaysGatewayGcpIngressPrivateServiceConnectGatewayResult(dict):
+    def __init__(__self__, *,
+                 private_service_connect_service_attachment: _builtins.str,
+                 region: _builtins.str):
+        pulumi.set(__self__, "private_service_connect_service_attachment", private_service_connect_service_attachment)
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachment")
+    def private_service_connect_service_attachment(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_service_attachment")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetGatewaysGatewayGcpPeeringGatewayResult(dict):
+    def __init__(__self__, *,
+                 iam_principal: _builtins.str,
+                 region: _builtins.str):
+        pulumi.set(__self__, "iam_principal", iam_principal)
+        pulumi.set(__self__, "region", region)
+
+    @_builtins.property
+    @pulumi.getter(name="iamPrincipal")
+    def iam_principal(self) -> _builtins.str:
+        return pulumi.get(self, "iam_principal")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+
+@pulumi.output_type
+class GetIdentityPoolIdentityProviderResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetInvitationCreatorResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetInvitationUserResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetIpAddressesFilterResult(dict):
+    def __init__(__self__, *,
+                 address_types: Optional[Sequence[_builtins.str]] = None,
+                 clouds: Optional[Sequence[_builtins.str]] = None,
+                 regions: Optional[Sequence[_builtins.str]] = None,
+                 services: Optional[Sequence[_builtins.str]] = None):
+        if address_types is not None:
+            pulumi.set(__self__, "address_types", address_types)
+        if clouds is not None:
+            pulumi.set(__self__, "clouds", clouds)
+        if regions is not None:
+            pulumi.set(__self__, "regions", regions)
+        if services is not None:
+            pulumi.set(__self__, "services", services)
+
+    @_builtins.property
+    @pulumi.getter(name="addressTypes")
+    def address_types(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "address_types")
+
+    @_builtins.property
+    @pulumi.getter
+    def clouds(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "clouds")
+
+    @_builtins.property
+    @pulumi.getter
+    def regions(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "regions")
+
+    @_builtins.property
+    @pulumi.getter
+    def services(self) -> Optional[Sequence[_builtins.str]]:
+        return pulumi.get(self, "services")
+
+
+@pulumi.output_type
+class GetIpAddressesIpAddressResult(dict):
+    def __init__(__self__, *,
+                 address_type: _builtins.str,
+                 api_version: _builtins.str,
+                 cloud: _builtins.str,
+                 ip_prefix: _builtins.str,
+                 kind: _builtins.str,
+                 region: _builtins.str,
+                 services: Sequence[_builtins.str]):
+        pulumi.set(__self__, "address_type", address_type)
+        pulumi.set(__self__, "api_version", api_version)
+        pulumi.set(__self__, "cloud", cloud)
+        pulumi.set(__self__, "ip_prefix", ip_prefix)
+        pulumi.set(__self__, "kind", kind)
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "services", services)
+
+    @_builtins.property
+    @pulumi.getter(name="addressType")
+    def address_type(self) -> _builtins.str:
+        return pulumi.get(self, "address_type")
+
+    @_builtins.property
+    @pulumi.getter(name="apiVersion")
+    def api_version(self) -> _builtins.str:
+        return pulumi.get(self, "api_version")
+
+    @_builtins.property
+    @pulumi.getter
+    def cloud(self) -> _builtins.str:
+        return pulumi.get(self, "cloud")
+
+    @_builtins.property
+    @pulumi.getter(name="ipPrefix")
+    def ip_prefix(self) -> _builtins.str:
+        return pulumi.get(self, "ip_prefix")
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter
+    def services(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "services")
+
+
+@pulumi.output_type
+class GetKafkaClientQuotaEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetKafkaClientQuotaKafkaClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetKafkaClientQuotaThroughputResult(dict):
+    def __init__(__self__, *,
+                 egress_byte_rate: _builtins.str,
+                 ingress_byte_rate: _builtins.str):
+        pulumi.set(__self__, "egress_byte_rate", egress_byte_rate)
+        pulumi.set(__self__, "ingress_byte_rate", ingress_byte_rate)
+
+    @_builtins.property
+    @pulumi.getter(name="egressByteRate")
+    def egress_byte_rate(self) -> _builtins.str:
+        return pulumi.get(self, "egress_byte_rate")
+
+    @_builtins.property
+    @pulumi.getter(name="ingressByteRate")
+    def ingress_byte_rate(self) -> _builtins.str:
+        return pulumi.get(self, "ingress_byte_rate")
 
 
 @pulumi.output_type
@@ -1729,6 +8766,324 @@ class GetKafkaClusterStandardResult(dict):
 
 
 @pulumi.output_type
+class GetKafkaClustersClusterResult(dict):
+    def __init__(__self__, *,
+                 api_version: _builtins.str,
+                 availability: _builtins.str,
+                 bootstrap_endpoint: _builtins.str,
+                 byok_keys: Sequence['outputs.GetKafkaClustersClusterByokKeyResult'],
+                 cloud: _builtins.str,
+                 deletion_protection: _builtins.bool,
+                 display_name: _builtins.str,
+                 endpoints: Sequence['outputs.GetKafkaClustersClusterEndpointResult'],
+                 environment: 'outputs.GetKafkaClustersClusterEnvironmentResult',
+                 id: _builtins.str,
+                 kind: _builtins.str,
+                 networks: Sequence['outputs.GetKafkaClustersClusterNetworkResult'],
+                 rbac_crn: _builtins.str,
+                 region: _builtins.str,
+                 rest_endpoint: _builtins.str,
+                 basics: Optional[Sequence['outputs.GetKafkaClustersClusterBasicResult']] = None,
+                 dedicated: Optional['outputs.GetKafkaClustersClusterDedicatedResult'] = None,
+                 enterprises: Optional[Sequence['outputs.GetKafkaClustersClusterEnterpriseResult']] = None,
+                 freights: Optional[Sequence['outputs.GetKafkaClustersClusterFreightResult']] = None,
+                 standards: Optional[Sequence['outputs.GetKafkaClustersClusterStandardResult']] = None):
+        pulumi.set(__self__, "api_version", api_version)
+        pulumi.set(__self__, "availability", availability)
+        pulumi.set(__self__, "bootstrap_endpoint", bootstrap_endpoint)
+        pulumi.set(__self__, "byok_keys", byok_keys)
+        pulumi.set(__self__, "cloud", cloud)
+        pulumi.set(__self__, "deletion_protection", deletion_protection)
+        pulumi.set(__self__, "display_name", display_name)
+        pulumi.set(__self__, "endpoints", endpoints)
+        pulumi.set(__self__, "environment", environment)
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "kind", kind)
+        pulumi.set(__self__, "networks", networks)
+        pulumi.set(__self__, "rbac_crn", rbac_crn)
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+        if basics is not None:
+            pulumi.set(__self__, "basics", basics)
+        if dedicated is not None:
+            pulumi.set(__self__, "dedicated", dedicated)
+        if enterprises is not None:
+            pulumi.set(__self__, "enterprises", enterprises)
+        if freights is not None:
+            pulumi.set(__self__, "freights", freights)
+        if standards is not None:
+            pulumi.set(__self__, "standards", standards)
+
+    @_builtins.property
+    @pulumi.getter(name="apiVersion")
+    def api_version(self) -> _builtins.str:
+        return pulumi.get(self, "api_version")
+
+    @_builtins.property
+    @pulumi.getter
+    def availability(self) -> _builtins.str:
+        return pulumi.get(self, "availability")
+
+    @_builtins.property
+    @pulumi.getter(name="bootstrapEndpoint")
+    def bootstrap_endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "bootstrap_endpoint")
+
+    @_builtins.property
+    @pulumi.getter(name="byokKeys")
+    def byok_keys(self) -> Sequence['outputs.GetKafkaClustersClusterByokKeyResult']:
+        return pulumi.get(self, "byok_keys")
+
+    @_builtins.property
+    @pulumi.getter
+    def cloud(self) -> _builtins.str:
+        return pulumi.get(self, "cloud")
+
+    @_builtins.property
+    @pulumi.getter(name="deletionProtection")
+    def deletion_protection(self) -> _builtins.bool:
+        return pulumi.get(self, "deletion_protection")
+
+    @_builtins.property
+    @pulumi.getter(name="displayName")
+    def display_name(self) -> _builtins.str:
+        return pulumi.get(self, "display_name")
+
+    @_builtins.property
+    @pulumi.getter
+    def endpoints(self) -> Sequence['outputs.GetKafkaClustersClusterEndpointResult']:
+        return pulumi.get(self, "endpoints")
+
+    @_builtins.property
+    @pulumi.getter
+    def environment(self) -> 'outputs.GetKafkaClustersClusterEnvironmentResult':
+        return pulumi.get(self, "environment")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> Sequence['outputs.GetKafkaClustersClusterNetworkResult']:
+        return pulumi.get(self, "networks")
+
+    @_builtins.property
+    @pulumi.getter(name="rbacCrn")
+    def rbac_crn(self) -> _builtins.str:
+        return pulumi.get(self, "rbac_crn")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "rest_endpoint")
+
+    @_builtins.property
+    @pulumi.getter
+    def basics(self) -> Optional[Sequence['outputs.GetKafkaClustersClusterBasicResult']]:
+        return pulumi.get(self, "basics")
+
+    @_builtins.property
+    @pulumi.getter
+    def dedicated(self) -> Optional['outputs.GetKafkaClustersClusterDedicatedResult']:
+        return pulumi.get(self, "dedicated")
+
+    @_builtins.property
+    @pulumi.getter
+    def enterprises(self) -> Optional[Sequence['outputs.GetKafkaClustersClusterEnterpriseResult']]:
+        return pulumi.get(self, "enterprises")
+
+    @_builtins.property
+    @pulumi.getter
+    def freights(self) -> Optional[Sequence['outputs.GetKafkaClustersClusterFreightResult']]:
+        return pulumi.get(self, "freights")
+
+    @_builtins.property
+    @pulumi.getter
+    def standards(self) -> Optional[Sequence['outputs.GetKafkaClustersClusterStandardResult']]:
+        return pulumi.get(self, "standards")
+
+
+@pulumi.output_type
+class GetKafkaClustersClusterBasicResult(dict):
+    def __init__(__self__, *,
+                 max_ecku: _builtins.int):
+        pulumi.set(__self__, "max_ecku", max_ecku)
+
+    @_builtins.property
+    @pulumi.getter(name="maxEcku")
+    def max_ecku(self) -> _builtins.int:
+        return pulumi.get(self, "max_ecku")
+
+
+@pulumi.output_type
+class GetKafkaClustersClusterByokKeyResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetKafkaClustersClusterDedicatedResult(dict):
+    def __init__(__self__, *,
+                 cku: _builtins.int,
+                 encryption_key: _builtins.str,
+                 zones: Sequence[_builtins.str]):
+        pulumi.set(__self__, "cku", cku)
+        pulumi.set(__self__, "encryption_key", encryption_key)
+        pulumi.set(__self__, "zones", zones)
+
+    @_builtins.property
+    @pulumi.getter
+    def cku(self) -> _builtins.int:
+        return pulumi.get(self, "cku")
+
+    @_builtins.property
+    @pulumi.getter(name="encryptionKey")
+    def encryption_key(self) -> _builtins.str:
+        return pulumi.get(self, "encryption_key")
+
+    @_builtins.property
+    @pulumi.getter
+    def zones(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "zones")
+
+
+@pulumi.output_type
+class GetKafkaClustersClusterEndpointResult(dict):
+    def __init__(__self__, *,
+                 access_point_id: _builtins.str,
+                 bootstrap_endpoint: _builtins.str,
+                 connection_type: _builtins.str,
+                 rest_endpoint: _builtins.str):
+        pulumi.set(__self__, "access_point_id", access_point_id)
+        pulumi.set(__self__, "bootstrap_endpoint", bootstrap_endpoint)
+        pulumi.set(__self__, "connection_type", connection_type)
+        pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter(name="accessPointId")
+    def access_point_id(self) -> _builtins.str:
+        return pulumi.get(self, "access_point_id")
+
+    @_builtins.property
+    @pulumi.getter(name="bootstrapEndpoint")
+    def bootstrap_endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "bootstrap_endpoint")
+
+    @_builtins.property
+    @pulumi.getter(name="connectionType")
+    def connection_type(self) -> _builtins.str:
+        return pulumi.get(self, "connection_type")
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "rest_endpoint")
+
+
+@pulumi.output_type
+class GetKafkaClustersClusterEnterpriseResult(dict):
+    def __init__(__self__, *,
+                 max_ecku: _builtins.int):
+        pulumi.set(__self__, "max_ecku", max_ecku)
+
+    @_builtins.property
+    @pulumi.getter(name="maxEcku")
+    def max_ecku(self) -> _builtins.int:
+        return pulumi.get(self, "max_ecku")
+
+
+@pulumi.output_type
+class GetKafkaClustersClusterEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetKafkaClustersClusterFreightResult(dict):
+    def __init__(__self__, *,
+                 max_ecku: _builtins.int,
+                 zones: Sequence[_builtins.str]):
+        pulumi.set(__self__, "max_ecku", max_ecku)
+        pulumi.set(__self__, "zones", zones)
+
+    @_builtins.property
+    @pulumi.getter(name="maxEcku")
+    def max_ecku(self) -> _builtins.int:
+        return pulumi.get(self, "max_ecku")
+
+    @_builtins.property
+    @pulumi.getter
+    def zones(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "zones")
+
+
+@pulumi.output_type
+class GetKafkaClustersClusterNetworkResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetKafkaClustersClusterStandardResult(dict):
+    def __init__(__self__, *,
+                 max_ecku: _builtins.int):
+        pulumi.set(__self__, "max_ecku", max_ecku)
+
+    @_builtins.property
+    @pulumi.getter(name="maxEcku")
+    def max_ecku(self) -> _builtins.int:
+        return pulumi.get(self, "max_ecku")
+
+
+@pulumi.output_type
+class GetKafkaClustersEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
 class GetKafkaTopicCredentialsResult(dict):
     def __init__(__self__, *,
                  key: _builtins.str,
@@ -1776,6 +9131,847 @@ class GetKafkaTopicKafkaClusterResult(dict):
 
 
 @pulumi.output_type
+class GetKsqlClusterCredentialIdentityResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetKsqlClusterEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetKsqlClusterKafkaClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetNetworkAwResult(dict):
+    def __init__(__self__, *,
+                 account: _builtins.str,
+                 private_link_endpoint_service: _builtins.str,
+                 vpc: _builtins.str):
+        pulumi.set(__self__, "account", account)
+        pulumi.set(__self__, "private_link_endpoint_service", private_link_endpoint_service)
+        pulumi.set(__self__, "vpc", vpc)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> _builtins.str:
+        return pulumi.get(self, "account")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkEndpointService")
+    def private_link_endpoint_service(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_endpoint_service")
+
+    @_builtins.property
+    @pulumi.getter
+    def vpc(self) -> _builtins.str:
+        return pulumi.get(self, "vpc")
+
+
+@pulumi.output_type
+class GetNetworkAzureResult(dict):
+    def __init__(__self__, *,
+                 private_link_service_aliases: Mapping[str, _builtins.str]):
+        pulumi.set(__self__, "private_link_service_aliases", private_link_service_aliases)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAliases")
+    def private_link_service_aliases(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "private_link_service_aliases")
+
+
+@pulumi.output_type
+class GetNetworkDnsConfigResult(dict):
+    def __init__(__self__, *,
+                 resolution: _builtins.str):
+        pulumi.set(__self__, "resolution", resolution)
+
+    @_builtins.property
+    @pulumi.getter
+    def resolution(self) -> _builtins.str:
+        return pulumi.get(self, "resolution")
+
+
+@pulumi.output_type
+class GetNetworkEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetNetworkGatewayResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetNetworkGcpResult(dict):
+    def __init__(__self__, *,
+                 private_service_connect_service_attachments: Mapping[str, _builtins.str],
+                 project: _builtins.str,
+                 vpc_network: _builtins.str):
+        pulumi.set(__self__, "private_service_connect_service_attachments", private_service_connect_service_attachments)
+        pulumi.set(__self__, "project", project)
+        pulumi.set(__self__, "vpc_network", vpc_network)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachments")
+    def private_service_connect_service_attachments(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "private_service_connect_service_attachments")
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> _builtins.str:
+        return pulumi.get(self, "project")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcNetwork")
+    def vpc_network(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_network")
+
+
+@pulumi.output_type
+class GetNetworkLinkEndpointEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetNetworkLinkEndpointNetworkResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetNetworkLinkEndpointNetworkLinkServiceResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetNetworkLinkServiceAcceptResult(dict):
+    def __init__(__self__, *,
+                 environments: Sequence[_builtins.str],
+                 networks: Sequence[_builtins.str]):
+        pulumi.set(__self__, "environments", environments)
+        pulumi.set(__self__, "networks", networks)
+
+    @_builtins.property
+    @pulumi.getter
+    def environments(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "environments")
+
+    @_builtins.property
+    @pulumi.getter
+    def networks(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "networks")
+
+
+@pulumi.output_type
+class GetNetworkLinkServiceEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetNetworkLinkServiceNetworkResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetNetworkZoneInfoResult(dict):
+    def __init__(__self__, *,
+                 cidr: _builtins.str,
+                 zone_id: _builtins.str):
+        pulumi.set(__self__, "cidr", cidr)
+        pulumi.set(__self__, "zone_id", zone_id)
+
+    @_builtins.property
+    @pulumi.getter
+    def cidr(self) -> _builtins.str:
+        return pulumi.get(self, "cidr")
+
+    @_builtins.property
+    @pulumi.getter(name="zoneId")
+    def zone_id(self) -> _builtins.str:
+        return pulumi.get(self, "zone_id")
+
+
+@pulumi.output_type
+class GetPeeringAwResult(dict):
+    def __init__(__self__, *,
+                 account: _builtins.str,
+                 customer_region: _builtins.str,
+                 routes: Sequence[_builtins.str],
+                 vpc: _builtins.str):
+        pulumi.set(__self__, "account", account)
+        pulumi.set(__self__, "customer_region", customer_region)
+        pulumi.set(__self__, "routes", routes)
+        pulumi.set(__self__, "vpc", vpc)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> _builtins.str:
+        return pulumi.get(self, "account")
+
+    @_builtins.property
+    @pulumi.getter(name="customerRegion")
+    def customer_region(self) -> _builtins.str:
+        return pulumi.get(self, "customer_region")
+
+    @_builtins.property
+    @pulumi.getter
+    def routes(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "routes")
+
+    @_builtins.property
+    @pulumi.getter
+    def vpc(self) -> _builtins.str:
+        return pulumi.get(self, "vpc")
+
+
+@pulumi.output_type
+class GetPeeringAzureResult(dict):
+    def __init__(__self__, *,
+                 customer_region: _builtins.str,
+                 tenant: _builtins.str,
+                 vnet: _builtins.str):
+        pulumi.set(__self__, "customer_region", customer_region)
+        pulumi.set(__self__, "tenant", tenant)
+        pulumi.set(__self__, "vnet", vnet)
+
+    @_builtins.property
+    @pulumi.getter(name="customerRegion")
+    def customer_region(self) -> _builtins.str:
+        return pulumi.get(self, "customer_region")
+
+    @_builtins.property
+    @pulumi.getter
+    def tenant(self) -> _builtins.str:
+        return pulumi.get(self, "tenant")
+
+    @_builtins.property
+    @pulumi.getter
+    def vnet(self) -> _builtins.str:
+        return pulumi.get(self, "vnet")
+
+
+@pulumi.output_type
+class GetPeeringEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetPeeringGcpResult(dict):
+    def __init__(__self__, *,
+                 import_custom_routes: _builtins.bool,
+                 project: _builtins.str,
+                 vpc_network: _builtins.str):
+        pulumi.set(__self__, "import_custom_routes", import_custom_routes)
+        pulumi.set(__self__, "project", project)
+        pulumi.set(__self__, "vpc_network", vpc_network)
+
+    @_builtins.property
+    @pulumi.getter(name="importCustomRoutes")
+    def import_custom_routes(self) -> _builtins.bool:
+        return pulumi.get(self, "import_custom_routes")
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> _builtins.str:
+        return pulumi.get(self, "project")
+
+    @_builtins.property
+    @pulumi.getter(name="vpcNetwork")
+    def vpc_network(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_network")
+
+
+@pulumi.output_type
+class GetPeeringNetworkResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetPrivateLinkAccessAwResult(dict):
+    def __init__(__self__, *,
+                 account: _builtins.str):
+        pulumi.set(__self__, "account", account)
+
+    @_builtins.property
+    @pulumi.getter
+    def account(self) -> _builtins.str:
+        return pulumi.get(self, "account")
+
+
+@pulumi.output_type
+class GetPrivateLinkAccessAzureResult(dict):
+    def __init__(__self__, *,
+                 subscription: _builtins.str):
+        pulumi.set(__self__, "subscription", subscription)
+
+    @_builtins.property
+    @pulumi.getter
+    def subscription(self) -> _builtins.str:
+        return pulumi.get(self, "subscription")
+
+
+@pulumi.output_type
+class GetPrivateLinkAccessEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetPrivateLinkAccessGcpResult(dict):
+    def __init__(__self__, *,
+                 project: _builtins.str):
+        pulumi.set(__self__, "project", project)
+
+    @_builtins.property
+    @pulumi.getter
+    def project(self) -> _builtins.str:
+        return pulumi.get(self, "project")
+
+
+@pulumi.output_type
+class GetPrivateLinkAccessNetworkResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetPrivateLinkAttachmentAwResult(dict):
+    def __init__(__self__, *,
+                 vpc_endpoint_service_name: _builtins.str):
+        pulumi.set(__self__, "vpc_endpoint_service_name", vpc_endpoint_service_name)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointServiceName")
+    def vpc_endpoint_service_name(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_service_name")
+
+
+@pulumi.output_type
+class GetPrivateLinkAttachmentAzureResult(dict):
+    def __init__(__self__, *,
+                 private_link_service_alias: _builtins.str,
+                 private_link_service_resource_id: _builtins.str):
+        pulumi.set(__self__, "private_link_service_alias", private_link_service_alias)
+        pulumi.set(__self__, "private_link_service_resource_id", private_link_service_resource_id)
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceAlias")
+    def private_link_service_alias(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_service_alias")
+
+    @_builtins.property
+    @pulumi.getter(name="privateLinkServiceResourceId")
+    def private_link_service_resource_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_link_service_resource_id")
+
+
+@pulumi.output_type
+class GetPrivateLinkAttachmentConnectionAwResult(dict):
+    def __init__(__self__, *,
+                 vpc_endpoint_id: _builtins.str):
+        pulumi.set(__self__, "vpc_endpoint_id", vpc_endpoint_id)
+
+    @_builtins.property
+    @pulumi.getter(name="vpcEndpointId")
+    def vpc_endpoint_id(self) -> _builtins.str:
+        return pulumi.get(self, "vpc_endpoint_id")
+
+
+@pulumi.output_type
+class GetPrivateLinkAttachmentConnectionAzureResult(dict):
+    def __init__(__self__, *,
+                 private_endpoint_resource_id: _builtins.str):
+        pulumi.set(__self__, "private_endpoint_resource_id", private_endpoint_resource_id)
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpointResourceId")
+    def private_endpoint_resource_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_endpoint_resource_id")
+
+
+@pulumi.output_type
+class GetPrivateLinkAttachmentConnectionEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetPrivateLinkAttachmentConnectionGcpResult(dict):
+    def __init__(__self__, *,
+                 private_service_connect_connection_id: _builtins.str):
+        pulumi.set(__self__, "private_service_connect_connection_id", private_service_connect_connection_id)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectConnectionId")
+    def private_service_connect_connection_id(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_connection_id")
+
+
+@pulumi.output_type
+class GetPrivateLinkAttachmentConnectionPrivateLinkAttachmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetPrivateLinkAttachmentEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetPrivateLinkAttachmentGcpResult(dict):
+    def __init__(__self__, *,
+                 private_service_connect_service_attachment: _builtins.str):
+        pulumi.set(__self__, "private_service_connect_service_attachment", private_service_connect_service_attachment)
+
+    @_builtins.property
+    @pulumi.getter(name="privateServiceConnectServiceAttachment")
+    def private_service_connect_service_attachment(self) -> _builtins.str:
+        return pulumi.get(self, "private_service_connect_service_attachment")
+
+
+@pulumi.output_type
+class GetProviderIntegrationAuthorizationAzureResult(dict):
+    def __init__(__self__, *,
+                 confluent_multi_tenant_app_id: _builtins.str,
+                 customer_azure_tenant_id: _builtins.str):
+        pulumi.set(__self__, "confluent_multi_tenant_app_id", confluent_multi_tenant_app_id)
+        pulumi.set(__self__, "customer_azure_tenant_id", customer_azure_tenant_id)
+
+    @_builtins.property
+    @pulumi.getter(name="confluentMultiTenantAppId")
+    def confluent_multi_tenant_app_id(self) -> _builtins.str:
+        return pulumi.get(self, "confluent_multi_tenant_app_id")
+
+    @_builtins.property
+    @pulumi.getter(name="customerAzureTenantId")
+    def customer_azure_tenant_id(self) -> _builtins.str:
+        return pulumi.get(self, "customer_azure_tenant_id")
+
+
+@pulumi.output_type
+class GetProviderIntegrationAuthorizationEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetProviderIntegrationAuthorizationGcpResult(dict):
+    def __init__(__self__, *,
+                 customer_google_service_account: _builtins.str,
+                 google_service_account: _builtins.str):
+        pulumi.set(__self__, "customer_google_service_account", customer_google_service_account)
+        pulumi.set(__self__, "google_service_account", google_service_account)
+
+    @_builtins.property
+    @pulumi.getter(name="customerGoogleServiceAccount")
+    def customer_google_service_account(self) -> _builtins.str:
+        return pulumi.get(self, "customer_google_service_account")
+
+    @_builtins.property
+    @pulumi.getter(name="googleServiceAccount")
+    def google_service_account(self) -> _builtins.str:
+        return pulumi.get(self, "google_service_account")
+
+
+@pulumi.output_type
+class GetProviderIntegrationAwResult(dict):
+    def __init__(__self__, *,
+                 customer_role_arn: _builtins.str,
+                 external_id: _builtins.str,
+                 iam_role_arn: _builtins.str):
+        pulumi.set(__self__, "customer_role_arn", customer_role_arn)
+        pulumi.set(__self__, "external_id", external_id)
+        pulumi.set(__self__, "iam_role_arn", iam_role_arn)
+
+    @_builtins.property
+    @pulumi.getter(name="customerRoleArn")
+    def customer_role_arn(self) -> _builtins.str:
+        return pulumi.get(self, "customer_role_arn")
+
+    @_builtins.property
+    @pulumi.getter(name="externalId")
+    def external_id(self) -> _builtins.str:
+        return pulumi.get(self, "external_id")
+
+    @_builtins.property
+    @pulumi.getter(name="iamRoleArn")
+    def iam_role_arn(self) -> _builtins.str:
+        return pulumi.get(self, "iam_role_arn")
+
+
+@pulumi.output_type
+class GetProviderIntegrationEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetProviderIntegrationSetupEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetRtceTopicEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetRtceTopicKafkaClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetSchemaCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetSchemaMetadataResult(dict):
+    def __init__(__self__, *,
+                 properties: Mapping[str, _builtins.str],
+                 sensitives: Sequence[_builtins.str],
+                 tags: Sequence['outputs.GetSchemaMetadataTagResult']):
+        pulumi.set(__self__, "properties", properties)
+        pulumi.set(__self__, "sensitives", sensitives)
+        pulumi.set(__self__, "tags", tags)
+
+    @_builtins.property
+    @pulumi.getter
+    def properties(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "properties")
+
+    @_builtins.property
+    @pulumi.getter
+    def sensitives(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "sensitives")
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Sequence['outputs.GetSchemaMetadataTagResult']:
+        return pulumi.get(self, "tags")
+
+
+@pulumi.output_type
+class GetSchemaMetadataTagResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 values: Sequence[_builtins.str]):
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "values", values)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def values(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "values")
+
+
+@pulumi.output_type
+class GetSchemaRegistryClusterConfigCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetSchemaRegistryClusterConfigSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
 class GetSchemaRegistryClusterEnvironmentResult(dict):
     def __init__(__self__, *,
                  id: _builtins.str):
@@ -1790,6 +9986,1164 @@ class GetSchemaRegistryClusterEnvironmentResult(dict):
         """
         Id of the environment.
         """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetSchemaRegistryClusterModeCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetSchemaRegistryClusterModeSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetSchemaRegistryClustersClusterResult(dict):
+    def __init__(__self__, *,
+                 api_version: _builtins.str,
+                 catalog_endpoint: _builtins.str,
+                 cloud: _builtins.str,
+                 display_name: _builtins.str,
+                 environment: 'outputs.GetSchemaRegistryClustersClusterEnvironmentResult',
+                 id: _builtins.str,
+                 kind: _builtins.str,
+                 package: _builtins.str,
+                 private_regional_rest_endpoints: Mapping[str, _builtins.str],
+                 private_rest_endpoint: _builtins.str,
+                 region: _builtins.str,
+                 resource_name: _builtins.str,
+                 rest_endpoint: _builtins.str):
+        pulumi.set(__self__, "api_version", api_version)
+        pulumi.set(__self__, "catalog_endpoint", catalog_endpoint)
+        pulumi.set(__self__, "cloud", cloud)
+        pulumi.set(__self__, "display_name", display_name)
+        pulumi.set(__self__, "environment", environment)
+        pulumi.set(__self__, "id", id)
+        pulumi.set(__self__, "kind", kind)
+        pulumi.set(__self__, "package", package)
+        pulumi.set(__self__, "private_regional_rest_endpoints", private_regional_rest_endpoints)
+        pulumi.set(__self__, "private_rest_endpoint", private_rest_endpoint)
+        pulumi.set(__self__, "region", region)
+        pulumi.set(__self__, "resource_name", resource_name)
+        pulumi.set(__self__, "rest_endpoint", rest_endpoint)
+
+    @_builtins.property
+    @pulumi.getter(name="apiVersion")
+    def api_version(self) -> _builtins.str:
+        return pulumi.get(self, "api_version")
+
+    @_builtins.property
+    @pulumi.getter(name="catalogEndpoint")
+    def catalog_endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "catalog_endpoint")
+
+    @_builtins.property
+    @pulumi.getter
+    def cloud(self) -> _builtins.str:
+        return pulumi.get(self, "cloud")
+
+    @_builtins.property
+    @pulumi.getter(name="displayName")
+    def display_name(self) -> _builtins.str:
+        return pulumi.get(self, "display_name")
+
+    @_builtins.property
+    @pulumi.getter
+    def environment(self) -> 'outputs.GetSchemaRegistryClustersClusterEnvironmentResult':
+        return pulumi.get(self, "environment")
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+    @_builtins.property
+    @pulumi.getter
+    def package(self) -> _builtins.str:
+        return pulumi.get(self, "package")
+
+    @_builtins.property
+    @pulumi.getter(name="privateRegionalRestEndpoints")
+    def private_regional_rest_endpoints(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "private_regional_rest_endpoints")
+
+    @_builtins.property
+    @pulumi.getter(name="privateRestEndpoint")
+    @_utilities.deprecated("""Deprecated by the upstream provider.""")
+    def private_rest_endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "private_rest_endpoint")
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> _builtins.str:
+        return pulumi.get(self, "region")
+
+    @_builtins.property
+    @pulumi.getter(name="resourceName")
+    def resource_name(self) -> _builtins.str:
+        return pulumi.get(self, "resource_name")
+
+    @_builtins.property
+    @pulumi.getter(name="restEndpoint")
+    def rest_endpoint(self) -> _builtins.str:
+        return pulumi.get(self, "rest_endpoint")
+
+
+@pulumi.output_type
+class GetSchemaRegistryClustersClusterEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetSchemaRegistryClustersEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetSchemaRegistryDekCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetSchemaRegistryDekSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetSchemaRegistryKekCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetSchemaRegistryKekSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetSchemaRulesetResult(dict):
+    def __init__(__self__, *,
+                 domain_rules: Optional[Sequence['outputs.GetSchemaRulesetDomainRuleResult']] = None,
+                 encoding_rules: Optional[Sequence['outputs.GetSchemaRulesetEncodingRuleResult']] = None,
+                 migration_rules: Optional[Sequence['outputs.GetSchemaRulesetMigrationRuleResult']] = None):
+        if domain_rules is not None:
+            pulumi.set(__self__, "domain_rules", domain_rules)
+        if encoding_rules is not None:
+            pulumi.set(__self__, "encoding_rules", encoding_rules)
+        if migration_rules is not None:
+            pulumi.set(__self__, "migration_rules", migration_rules)
+
+    @_builtins.property
+    @pulumi.getter(name="domainRules")
+    def domain_rules(self) -> Optional[Sequence['outputs.GetSchemaRulesetDomainRuleResult']]:
+        return pulumi.get(self, "domain_rules")
+
+    @_builtins.property
+    @pulumi.getter(name="encodingRules")
+    def encoding_rules(self) -> Optional[Sequence['outputs.GetSchemaRulesetEncodingRuleResult']]:
+        return pulumi.get(self, "encoding_rules")
+
+    @_builtins.property
+    @pulumi.getter(name="migrationRules")
+    def migration_rules(self) -> Optional[Sequence['outputs.GetSchemaRulesetMigrationRuleResult']]:
+        return pulumi.get(self, "migration_rules")
+
+
+@pulumi.output_type
+class GetSchemaRulesetDomainRuleResult(dict):
+    def __init__(__self__, *,
+                 kind: _builtins.str,
+                 mode: _builtins.str,
+                 name: _builtins.str,
+                 params: Mapping[str, _builtins.str],
+                 tags: Sequence[_builtins.str],
+                 type: _builtins.str,
+                 disabled: Optional[_builtins.bool] = None,
+                 doc: Optional[_builtins.str] = None,
+                 expr: Optional[_builtins.str] = None,
+                 on_failure: Optional[_builtins.str] = None,
+                 on_success: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "kind", kind)
+        pulumi.set(__self__, "mode", mode)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "params", params)
+        pulumi.set(__self__, "tags", tags)
+        pulumi.set(__self__, "type", type)
+        if disabled is not None:
+            pulumi.set(__self__, "disabled", disabled)
+        if doc is not None:
+            pulumi.set(__self__, "doc", doc)
+        if expr is not None:
+            pulumi.set(__self__, "expr", expr)
+        if on_failure is not None:
+            pulumi.set(__self__, "on_failure", on_failure)
+        if on_success is not None:
+            pulumi.set(__self__, "on_success", on_success)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> _builtins.str:
+        return pulumi.get(self, "mode")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def params(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "params")
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "tags")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        return pulumi.get(self, "type")
+
+    @_builtins.property
+    @pulumi.getter
+    def disabled(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "disabled")
+
+    @_builtins.property
+    @pulumi.getter
+    def doc(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "doc")
+
+    @_builtins.property
+    @pulumi.getter
+    def expr(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "expr")
+
+    @_builtins.property
+    @pulumi.getter(name="onFailure")
+    def on_failure(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_failure")
+
+    @_builtins.property
+    @pulumi.getter(name="onSuccess")
+    def on_success(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_success")
+
+
+@pulumi.output_type
+class GetSchemaRulesetEncodingRuleResult(dict):
+    def __init__(__self__, *,
+                 kind: _builtins.str,
+                 mode: _builtins.str,
+                 name: _builtins.str,
+                 params: Mapping[str, _builtins.str],
+                 tags: Sequence[_builtins.str],
+                 type: _builtins.str,
+                 disabled: Optional[_builtins.bool] = None,
+                 doc: Optional[_builtins.str] = None,
+                 expr: Optional[_builtins.str] = None,
+                 on_failure: Optional[_builtins.str] = None,
+                 on_success: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "kind", kind)
+        pulumi.set(__self__, "mode", mode)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "params", params)
+        pulumi.set(__self__, "tags", tags)
+        pulumi.set(__self__, "type", type)
+        if disabled is not None:
+            pulumi.set(__self__, "disabled", disabled)
+        if doc is not None:
+            pulumi.set(__self__, "doc", doc)
+        if expr is not None:
+            pulumi.set(__self__, "expr", expr)
+        if on_failure is not None:
+            pulumi.set(__self__, "on_failure", on_failure)
+        if on_success is not None:
+            pulumi.set(__self__, "on_success", on_success)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> _builtins.str:
+        return pulumi.get(self, "mode")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def params(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "params")
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "tags")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        return pulumi.get(self, "type")
+
+    @_builtins.property
+    @pulumi.getter
+    def disabled(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "disabled")
+
+    @_builtins.property
+    @pulumi.getter
+    def doc(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "doc")
+
+    @_builtins.property
+    @pulumi.getter
+    def expr(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "expr")
+
+    @_builtins.property
+    @pulumi.getter(name="onFailure")
+    def on_failure(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_failure")
+
+    @_builtins.property
+    @pulumi.getter(name="onSuccess")
+    def on_success(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_success")
+
+
+@pulumi.output_type
+class GetSchemaRulesetMigrationRuleResult(dict):
+    def __init__(__self__, *,
+                 kind: _builtins.str,
+                 mode: _builtins.str,
+                 name: _builtins.str,
+                 params: Mapping[str, _builtins.str],
+                 tags: Sequence[_builtins.str],
+                 type: _builtins.str,
+                 disabled: Optional[_builtins.bool] = None,
+                 doc: Optional[_builtins.str] = None,
+                 expr: Optional[_builtins.str] = None,
+                 on_failure: Optional[_builtins.str] = None,
+                 on_success: Optional[_builtins.str] = None):
+        pulumi.set(__self__, "kind", kind)
+        pulumi.set(__self__, "mode", mode)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "params", params)
+        pulumi.set(__self__, "tags", tags)
+        pulumi.set(__self__, "type", type)
+        if disabled is not None:
+            pulumi.set(__self__, "disabled", disabled)
+        if doc is not None:
+            pulumi.set(__self__, "doc", doc)
+        if expr is not None:
+            pulumi.set(__self__, "expr", expr)
+        if on_failure is not None:
+            pulumi.set(__self__, "on_failure", on_failure)
+        if on_success is not None:
+            pulumi.set(__self__, "on_success", on_success)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> _builtins.str:
+        return pulumi.get(self, "kind")
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> _builtins.str:
+        return pulumi.get(self, "mode")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def params(self) -> Mapping[str, _builtins.str]:
+        return pulumi.get(self, "params")
+
+    @_builtins.property
+    @pulumi.getter
+    def tags(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "tags")
+
+    @_builtins.property
+    @pulumi.getter
+    def type(self) -> _builtins.str:
+        return pulumi.get(self, "type")
+
+    @_builtins.property
+    @pulumi.getter
+    def disabled(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "disabled")
+
+    @_builtins.property
+    @pulumi.getter
+    def doc(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "doc")
+
+    @_builtins.property
+    @pulumi.getter
+    def expr(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "expr")
+
+    @_builtins.property
+    @pulumi.getter(name="onFailure")
+    def on_failure(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_failure")
+
+    @_builtins.property
+    @pulumi.getter(name="onSuccess")
+    def on_success(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "on_success")
+
+
+@pulumi.output_type
+class GetSchemaSchemaReferenceResult(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 subject_name: _builtins.str,
+                 version: _builtins.int):
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "subject_name", subject_name)
+        pulumi.set(__self__, "version", version)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="subjectName")
+    def subject_name(self) -> _builtins.str:
+        return pulumi.get(self, "subject_name")
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> _builtins.int:
+        return pulumi.get(self, "version")
+
+
+@pulumi.output_type
+class GetSchemaSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetSchemasCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetSchemasFilterResult(dict):
+    def __init__(__self__, *,
+                 deleted: Optional[_builtins.bool] = None,
+                 latest_only: Optional[_builtins.bool] = None,
+                 subject_prefix: Optional[_builtins.str] = None):
+        if deleted is not None:
+            pulumi.set(__self__, "deleted", deleted)
+        if latest_only is not None:
+            pulumi.set(__self__, "latest_only", latest_only)
+        if subject_prefix is not None:
+            pulumi.set(__self__, "subject_prefix", subject_prefix)
+
+    @_builtins.property
+    @pulumi.getter
+    def deleted(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "deleted")
+
+    @_builtins.property
+    @pulumi.getter(name="latestOnly")
+    def latest_only(self) -> Optional[_builtins.bool]:
+        return pulumi.get(self, "latest_only")
+
+    @_builtins.property
+    @pulumi.getter(name="subjectPrefix")
+    def subject_prefix(self) -> Optional[_builtins.str]:
+        return pulumi.get(self, "subject_prefix")
+
+
+@pulumi.output_type
+class GetSchemasSchemaResult(dict):
+    def __init__(__self__, *,
+                 format: _builtins.str,
+                 schema: _builtins.str,
+                 schema_identifier: _builtins.int,
+                 schema_references: Sequence['outputs.GetSchemasSchemaSchemaReferenceResult'],
+                 subject_name: _builtins.str,
+                 version: _builtins.int):
+        pulumi.set(__self__, "format", format)
+        pulumi.set(__self__, "schema", schema)
+        pulumi.set(__self__, "schema_identifier", schema_identifier)
+        pulumi.set(__self__, "schema_references", schema_references)
+        pulumi.set(__self__, "subject_name", subject_name)
+        pulumi.set(__self__, "version", version)
+
+    @_builtins.property
+    @pulumi.getter
+    def format(self) -> _builtins.str:
+        return pulumi.get(self, "format")
+
+    @_builtins.property
+    @pulumi.getter
+    def schema(self) -> _builtins.str:
+        return pulumi.get(self, "schema")
+
+    @_builtins.property
+    @pulumi.getter(name="schemaIdentifier")
+    def schema_identifier(self) -> _builtins.int:
+        return pulumi.get(self, "schema_identifier")
+
+    @_builtins.property
+    @pulumi.getter(name="schemaReferences")
+    def schema_references(self) -> Sequence['outputs.GetSchemasSchemaSchemaReferenceResult']:
+        return pulumi.get(self, "schema_references")
+
+    @_builtins.property
+    @pulumi.getter(name="subjectName")
+    def subject_name(self) -> _builtins.str:
+        return pulumi.get(self, "subject_name")
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> _builtins.int:
+        return pulumi.get(self, "version")
+
+
+@pulumi.output_type
+class GetSchemasSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetSchemasSchemaSchemaReferenceResult(dict):
+    def __init__(__self__, *,
+                 name: _builtins.str,
+                 subject_name: _builtins.str,
+                 version: _builtins.int):
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "subject_name", subject_name)
+        pulumi.set(__self__, "version", version)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter(name="subjectName")
+    def subject_name(self) -> _builtins.str:
+        return pulumi.get(self, "subject_name")
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> _builtins.int:
+        return pulumi.get(self, "version")
+
+
+@pulumi.output_type
+class GetSubjectConfigCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetSubjectConfigSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetSubjectModeCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetSubjectModeSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetTableflowTopicAzureDataLakeStorageGen2Result(dict):
+    def __init__(__self__, *,
+                 container_name: _builtins.str,
+                 provider_integration_id: _builtins.str,
+                 storage_account_name: _builtins.str,
+                 storage_region: _builtins.str,
+                 table_path: _builtins.str):
+        pulumi.set(__self__, "container_name", container_name)
+        pulumi.set(__self__, "provider_integration_id", provider_integration_id)
+        pulumi.set(__self__, "storage_account_name", storage_account_name)
+        pulumi.set(__self__, "storage_region", storage_region)
+        pulumi.set(__self__, "table_path", table_path)
+
+    @_builtins.property
+    @pulumi.getter(name="containerName")
+    def container_name(self) -> _builtins.str:
+        return pulumi.get(self, "container_name")
+
+    @_builtins.property
+    @pulumi.getter(name="providerIntegrationId")
+    def provider_integration_id(self) -> _builtins.str:
+        return pulumi.get(self, "provider_integration_id")
+
+    @_builtins.property
+    @pulumi.getter(name="storageAccountName")
+    def storage_account_name(self) -> _builtins.str:
+        return pulumi.get(self, "storage_account_name")
+
+    @_builtins.property
+    @pulumi.getter(name="storageRegion")
+    def storage_region(self) -> _builtins.str:
+        return pulumi.get(self, "storage_region")
+
+    @_builtins.property
+    @pulumi.getter(name="tablePath")
+    def table_path(self) -> _builtins.str:
+        return pulumi.get(self, "table_path")
+
+
+@pulumi.output_type
+class GetTableflowTopicByobAwResult(dict):
+    def __init__(__self__, *,
+                 bucket_name: _builtins.str,
+                 bucket_region: _builtins.str,
+                 provider_integration_id: _builtins.str):
+        pulumi.set(__self__, "bucket_name", bucket_name)
+        pulumi.set(__self__, "bucket_region", bucket_region)
+        pulumi.set(__self__, "provider_integration_id", provider_integration_id)
+
+    @_builtins.property
+    @pulumi.getter(name="bucketName")
+    def bucket_name(self) -> _builtins.str:
+        return pulumi.get(self, "bucket_name")
+
+    @_builtins.property
+    @pulumi.getter(name="bucketRegion")
+    def bucket_region(self) -> _builtins.str:
+        return pulumi.get(self, "bucket_region")
+
+    @_builtins.property
+    @pulumi.getter(name="providerIntegrationId")
+    def provider_integration_id(self) -> _builtins.str:
+        return pulumi.get(self, "provider_integration_id")
+
+
+@pulumi.output_type
+class GetTableflowTopicCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetTableflowTopicEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetTableflowTopicErrorHandlingResult(dict):
+    def __init__(__self__, *,
+                 log_target: _builtins.str,
+                 mode: _builtins.str):
+        pulumi.set(__self__, "log_target", log_target)
+        pulumi.set(__self__, "mode", mode)
+
+    @_builtins.property
+    @pulumi.getter(name="logTarget")
+    def log_target(self) -> _builtins.str:
+        return pulumi.get(self, "log_target")
+
+    @_builtins.property
+    @pulumi.getter
+    def mode(self) -> _builtins.str:
+        return pulumi.get(self, "mode")
+
+
+@pulumi.output_type
+class GetTableflowTopicKafkaClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Kafka cluster, such as `lkc-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetTableflowTopicManagedStorageResult(dict):
+    def __init__(__self__):
+        pass
+
+
+@pulumi.output_type
+class GetTagBindingCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetTagBindingSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetTagCredentialsResult(dict):
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 secret: _builtins.str):
+        """
+        :param _builtins.str key: Id of the API key.
+        :param _builtins.str secret: Secret of the API key.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "secret", secret)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        Id of the API key.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def secret(self) -> _builtins.str:
+        """
+        Secret of the API key.
+        """
+        return pulumi.get(self, "secret")
+
+
+@pulumi.output_type
+class GetTagSchemaRegistryClusterResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the Schema Registry.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the Schema Registry.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetTransitGatewayAttachmentAwResult(dict):
+    def __init__(__self__, *,
+                 ram_resource_share_arn: _builtins.str,
+                 routes: Sequence[_builtins.str],
+                 transit_gateway_attachment_id: _builtins.str,
+                 transit_gateway_id: _builtins.str):
+        pulumi.set(__self__, "ram_resource_share_arn", ram_resource_share_arn)
+        pulumi.set(__self__, "routes", routes)
+        pulumi.set(__self__, "transit_gateway_attachment_id", transit_gateway_attachment_id)
+        pulumi.set(__self__, "transit_gateway_id", transit_gateway_id)
+
+    @_builtins.property
+    @pulumi.getter(name="ramResourceShareArn")
+    def ram_resource_share_arn(self) -> _builtins.str:
+        return pulumi.get(self, "ram_resource_share_arn")
+
+    @_builtins.property
+    @pulumi.getter
+    def routes(self) -> Sequence[_builtins.str]:
+        return pulumi.get(self, "routes")
+
+    @_builtins.property
+    @pulumi.getter(name="transitGatewayAttachmentId")
+    def transit_gateway_attachment_id(self) -> _builtins.str:
+        return pulumi.get(self, "transit_gateway_attachment_id")
+
+    @_builtins.property
+    @pulumi.getter(name="transitGatewayId")
+    def transit_gateway_id(self) -> _builtins.str:
+        return pulumi.get(self, "transit_gateway_id")
+
+
+@pulumi.output_type
+class GetTransitGatewayAttachmentEnvironmentResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        """
+        :param _builtins.str id: Id of the environment, such as `env-abc123`.
+        """
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
+        """
+        Id of the environment, such as `env-abc123`.
+        """
+        return pulumi.get(self, "id")
+
+
+@pulumi.output_type
+class GetTransitGatewayAttachmentNetworkResult(dict):
+    def __init__(__self__, *,
+                 id: _builtins.str):
+        pulumi.set(__self__, "id", id)
+
+    @_builtins.property
+    @pulumi.getter
+    def id(self) -> _builtins.str:
         return pulumi.get(self, "id")
 
 

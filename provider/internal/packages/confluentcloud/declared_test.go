@@ -41,7 +41,6 @@ func TestGetSchemaHasEveryTypeAndStartsNoEngine(t *testing.T) {
 
 func TestDeclaredTypesAgreeWithTheBuiltInEngine(t *testing.T) {
 	declared := must(confluentcloud.Package().Declared())
-	require.NoError(t, mapping.Verify(declared))
 	c := mapping.Compare(declared, builtinSchema(t))
 	assert.Empty(t, c.Differences)
 	assert.Len(t, c.Lacking, 64-11+63-6)

@@ -369,6 +369,11 @@ needs:
   flink_url:
     <<: *url
     what: the Flink region's REST endpoint
+    # A region's public and private hosts all have ".<region>.<cloud>." in them.
+    location: >-
+      cel.bind(labels, value.lowerAscii().split('.'),
+      lists.range(size(labels)).filter(i, i > 0 && labels[i] in ['aws', 'azure', 'gcp'])
+      .map(i, labels[i - 1] + '.' + labels[i]).join())
     group: flink
     values:
       - {attribute: rest_endpoint, settings: [flink_rest_endpoint], import: [IMPORT_FLINK_REST_ENDPOINT]}
@@ -753,6 +758,7 @@ resources:
   confluent_flink_statement:
     needs: &flink [flink_url, flink_organization, flink_environment, flink_pool, flink_principal, flink_key]
     id: "self.statement_name in [null, ''] ? '' : need.flink_environment + '/' + need.flink_pool + '/' + self.statement_name"
+    echoes: {properties: properties_sensitive}
     rules:
       - *oauth_create
       - {name: statement-frozen, frozen: [statement_name, properties]}
@@ -859,7 +865,6 @@ resources:
         help: take all three from the outputs of the cluster, registry or region
       - name: key-may-exist
         on: [failed_create]
-        when: "!error.startsWith('BH')" # The built-in engine knows more, and has said it.
         # A plain refusal made no key. A failed wait did, and a lost reply may have.
         refuse: >-
           error.matches('to sync|error fetching|unexpected API Key|is malformed') ||
@@ -927,6 +932,7 @@ resources:
         help: put the old tier back, and declare a new cluster for the new one
 
   confluent_connector:
+    echoes: {config_nonsensitive: config_sensitive}
     rules:
       - &connector_config
         name: connector-name

@@ -31,7 +31,7 @@ func (s *faultyStack) assertNoWorkerLeft() {
 	}
 }
 
-func TestCtrlCReachesTheChildAndTheNextUpFinishes(t *testing.T) {
+func TestCtrlCLetsSentWritesFinishAndStartsNoOther(t *testing.T) {
 	t.Parallel()
 	s := newFaultyStack(t, `topic("made"); topic("not-made"); topic("later", {}, {dependsOn: acl("made-too")});`)
 	helds := []sandbox.Held{
@@ -44,25 +44,17 @@ func TestCtrlCReachesTheChildAndTheNextUpFinishes(t *testing.T) {
 		awaitRequest(t, held, up)
 	}
 
-	up.Interrupt()
+	interrupted := interruptWhileHeld(t, up, 3*time.Second, helds...)
 
-	require.NotZero(t, up.Wait().ExitCode)
-	t.Log(up.Output())
-	stopped := map[int]bool{}
-	for _, stop := range s.calls("stop", false) {
-		stopped[stop.PID] = true
+	require.NotZero(t, interrupted.ExitCode)
+	assert.Empty(t, s.calls("stop", false))
+	managed := s.assertNothingUntracked().Managed()
+	assert.Len(t, managed, 3, interrupted.Output)
+	for _, r := range managed {
+		assert.Empty(t, r.InitErrors)
 	}
-	creates := s.calls("create", true)
-	assert.Len(t, creates, 3)
-	for _, create := range creates {
-		assert.True(t, stopped[create.PID], create.Name)
-	}
-	assert.Len(t, s.assertNothingUntracked().Managed(), 2)
 	s.assertNoWorkerLeft()
 
-	for _, held := range helds {
-		held.Release()
-	}
 	s.Up()
 	assert.Len(t, s.assertNothingUntracked().Managed(), 4)
 	s.NoChanges()

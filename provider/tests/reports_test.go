@@ -211,7 +211,7 @@ func TestReportRejectedKeys(t *testing.T) {
 	first := w.kafka
 	withKey := func(key, secret string) {
 		w.kafka.Key, w.kafka.Secret = key, secret
-		w.program(`acl("read", kafka)`)
+		w.program(`acl("read", kafka, {customTimeouts: {update: "1s"}})`) // A new key is otherwise given two minutes.
 	}
 	savedKey := func() any {
 		return pulumitest.Plain(w.Export().Managed()[0].Outputs["credentials"]).(map[string]any)["key"]
@@ -226,7 +226,7 @@ func TestReportRejectedKeys(t *testing.T) {
 	withKey(first.Key, first.Secret)
 	w.Up()
 	withKey("NOSUCHKEY", "no-such-secret")
-	w.refuses(t, "up", "BH1007")
+	w.refuses(t, "up", "BH1007", "permission")
 	assert.Equal(t, first.Key, savedKey())
 
 	require.True(t, w.cloud.Remove(first.Key))

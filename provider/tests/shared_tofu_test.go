@@ -99,22 +99,11 @@ func TestSharedTofuLosesOneResourceToAPanic(t *testing.T) {
 	assert.Empty(t, cloud.State().Topics)
 }
 
-func TestSharedTofuInterruptSparesOtherWorkspaces(t *testing.T) {
+func TestSharedTofuInterruptCostsNoWrite(t *testing.T) {
 	t.Parallel()
 	cloud := pulumitest.Sandbox(t, sandbox.Faults{})
 	calls := filepath.Join(t.TempDir(), "journal")
 	server := newSharedHost(t, "faulty", journal.Variable+"="+calls).serve("confluent", "--pass-env", journal.Variable)
-	// workersOf lists the processes that have had such a call.
-	workersOf := func(operation, name string) (pids []int) {
-		entries, err := journal.Read(calls)
-		assert.NoError(t, err)
-		for _, e := range entries {
-			if e.Operation == operation && e.Name == name && !slices.Contains(pids, e.PID) {
-				pids = append(pids, e.PID)
-			}
-		}
-		return pids
-	}
 	provider := tofuConfluent + tofuProvider(cloud, cloud.SeedKafka("lkc-east"), "")
 	start := func(name string) (*os.Process, sandbox.Held, func() (int, string)) {
 		held := cloud.Hold(sandbox.Match{Writes: true, Body: name})
@@ -135,15 +124,17 @@ func TestSharedTofuInterruptSparesOtherWorkspaces(t *testing.T) {
 	_, held, stayed := start("stayer")
 
 	require.NoError(t, leaver.Signal(os.Interrupt))
-	require.Eventually(t, func() bool { return workersOf("stop", "") != nil }, sharedLimit, 50*time.Millisecond)
+	assert.Never(t, func() bool {
+		entries, err := journal.Read(calls)
+		return err != nil || slices.ContainsFunc(entries, func(e journal.Entry) bool { return e.Operation == "stop" })
+	}, 3*time.Second, 50*time.Millisecond, "a write that has been sent is left to finish")
 	leaversWrite.Release()
-	status, output := left()
-	assert.Equal(t, 1, status, output)
+	_, output := left()
+	assert.Contains(t, output, "Interrupt received")
+	assert.Contains(t, output, "Creation complete")
 	held.Release()
-	status, output = stayed()
+	status, output := stayed()
 	assert.Zero(t, status, output)
-	assert.Equal(t, workersOf("create", "leaver"), workersOf("stop", ""))
-	assert.NotEqual(t, workersOf("create", "stayer"), workersOf("stop", ""))
 	assert.Len(t, cloud.State().Topics, 2)
 }
 

@@ -2,8 +2,8 @@ package tests
 
 import (
 	"net/http"
-	"runtime"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -67,9 +67,6 @@ func TestFiveHundredResourcesConvergeOnAFailingServer(t *testing.T) {
 }
 
 func TestTheUpAfterCtrlCFinishesTheJob(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("one process cannot interrupt another on Windows")
-	}
 	t.Parallel()
 	s := newStressedStack(t, `
 		const first = [topic("done"), acl("done")];
@@ -86,20 +83,16 @@ func TestTheUpAfterCtrlCFinishesTheJob(t *testing.T) {
 		awaitRequest(t, held, up)
 	}
 
-	up.Interrupt()
+	interrupted := interruptWhileHeld(t, up, time.Second, helds...)
 
-	interrupted := up.Wait()
 	t.Log(interrupted.Diagnostics())
 	require.NotZero(t, interrupted.ExitCode)
-	assert.ElementsMatch(t, []string{"lkc-faulty/done", "lkc-faulty/unanswered", "lkc-faulty/unread"},
+	assert.ElementsMatch(t, []string{"lkc-faulty/done", "lkc-faulty/unsent", "lkc-faulty/unanswered", "lkc-faulty/unread"},
 		s.assertNothingUntracked().IDs("KafkaTopic"))
 
-	for _, held := range helds {
-		held.Release()
-	}
 	s.cloud.ClearRequests()
 	s.Up()
 	assert.Len(t, s.assertNothingUntracked().Managed(), 15)
-	assert.Len(t, s.cloud.Writes(), 11, "only what was missing is created")
+	assert.Len(t, s.cloud.Writes(), 10, "only what was missing is created")
 	s.NoChanges()
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/diagtest"
@@ -51,4 +52,17 @@ func TestPluginInstallsItsUpstream(t *testing.T) {
 	require.NoError(t, os.WriteFile(installed[0], append(program, 0), 0o755))
 	diagtest.Want(t, s.Fail("destroy").Output, "BH3013", "bulkhead upstream install confluent --download")
 	require.Len(t, cloud.State().Environments, 1)
+}
+
+func TestAProgramThatIsNoProviderIsNamedAsSuch(t *testing.T) {
+	t.Parallel()
+	script := filepath.Join(t.TempDir(), "provider")
+	require.NoError(t, os.WriteFile(script, []byte("#!/bin/sh\necho hello\n"), 0o700))
+	s := pulumitest.New(t, pulumitest.Options{
+		Sandbox: pulumitest.Sandbox(t, sandbox.Faults{}), JS: `resource("ServiceAccount", "app")`,
+		Env: map[string]string{pulumitest.UpstreamVariable: script},
+	})
+	output := s.Fail("preview").Output
+	diagtest.Want(t, output, "BH2004")
+	assert.NotContains(t, output, "BH2110")
 }

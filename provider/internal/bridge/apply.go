@@ -16,7 +16,6 @@ import (
 func (c *call) apply(
 	ctx context.Context, rpc tfrpc.Call, req *tfprotov6.ApplyResourceChangeRequest,
 ) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	// A write that began after the upstream was told to stop would run to its end.
 	if c.server.stopped.Err() != nil {
 		return nil, cancelled()
 	}

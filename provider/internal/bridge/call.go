@@ -146,19 +146,25 @@ func (c *call) resolve() (err error) {
 // codec encodes and decodes the Terraform values of the call's type.
 func (c *call) codec() tfvalue.Codec { return tfvalue.NewCodec(c.entity.Schema) }
 
-// render masks the call's diagnostics and turns them into text. It logs the warnings and returns the errors.
-func (c *call) render() (reasons []string) {
-	if len(c.report.Diagnostics) == 0 {
+// masked returns the diagnostics of a report as the user may see them: in Pulumi's spelling, and with no secret.
+func (c *call) masked(report diag.Report) []diag.Diagnostic {
+	if len(report.Diagnostics) == 0 {
 		return nil
 	}
 	if settings := c.server.settings.Load(); settings != nil {
 		c.values = append(c.values, *settings)
 	}
-	c.report.Secrets = append(c.report.Secrets, secretTexts(c.values)...)
-	for i, d := range c.report.Diagnostics {
-		c.report.Diagnostics[i].Property = c.property(d.Path)
+	report.Secrets = slices.Concat(report.Secrets, secretTexts(c.values))
+	report.Diagnostics = slices.Clone(report.Diagnostics)
+	for i, d := range report.Diagnostics {
+		report.Diagnostics[i].Property = c.property(d.Path)
 	}
-	for _, d := range c.report.Masked() {
+	return report.Masked()
+}
+
+// render turns the call's diagnostics into text. It logs the warnings and returns the errors.
+func (c *call) render() (reasons []string) {
+	for _, d := range c.masked(c.report) {
 		if text := d.Error(); d.Warning {
 			c.server.log.once(pulumidiag.Warning, c.urn, text)
 		} else if !slices.Contains(reasons, text) {

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"errors"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
@@ -12,15 +13,23 @@ import (
 func (s *Server) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	s.justRead.Delete(req.GetUrn())
 	return answer(ctx, s.resourceCall("validation", req.GetUrn()), func(ctx context.Context, c *call) (*pulumirpc.CheckResponse, error) {
-		inputs, err := c.inputs(req.GetNews())
+		c.server.mistakes.Delete(c.urn)
+		given, err := c.decode(req.GetNews())
 		if err != nil {
 			return nil, err
 		}
+		inputs := c.conformAll(given)
 		if err := c.autoName(ctx, req, inputs); err != nil {
 			return nil, err
 		}
-		if err := c.validate(ctx, inputs); err != nil {
+		if err := c.validate(ctx, inputs); err != nil && !errors.Is(err, errReported) {
 			return nil, err
+		}
+		if exists := len(req.GetOlds().GetFields()) > 0; exists && c.report.Failed() && c.holdMistakes() {
+			inputs = c.conformQuietly(given)
+			if err := c.autoName(ctx, req, inputs); err != nil {
+				return nil, err
+			}
 		}
 		checked, err := encode(inputs)
 		return &pulumirpc.CheckResponse{Inputs: checked}, err
@@ -41,16 +50,21 @@ func (s *Server) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumir
 		if err != nil {
 			return nil, err
 		}
-		c.checkedBefore = true
-		inputs := c.conformAll(given)
-		c.report.Diagnostics = nil // Check reports bad inputs. A refresh also calls Diff, and must not fail on them.
-		resp, err := c.diff(ctx, state, inputs, req.GetIgnoreChanges())
+		// Check reports bad inputs. A refresh also calls Diff, and must not fail on them.
+		resp, err := c.diff(ctx, state, c.conformQuietly(given), req.GetIgnoreChanges())
+		// A refresh makes Pulumi forget that the create failed, and with that the update which settles the record.
+		if err == nil && guard.Unconfirmed(c.priorPrivate) && !guard.IsComparing(ctx) {
+			resp.Changes = pulumirpc.DiffResponse_DIFF_SOME
+		}
+		if mistakes, held := c.heldMistakes(); held && !guard.IsComparing(ctx) {
+			if err != nil || resp.Changes != pulumirpc.DiffResponse_DIFF_NONE {
+				c.report.Diagnostics = nil // They were found in a plan of bad inputs.
+				return nil, mistakes
+			}
+			c.warnOfMistakes(mistakes)
+		}
 		if err != nil {
 			return nil, err
-		}
-		// A refresh makes Pulumi forget that the create failed, and with that the update which settles the record.
-		if guard.Unconfirmed(c.priorPrivate) && !guard.IsComparing(ctx) {
-			resp.Changes = pulumirpc.DiffResponse_DIFF_SOME
 		}
 		resp.DeleteBeforeReplace = c.mustDeleteFirst(given, resp.Replaces)
 		return resp, nil

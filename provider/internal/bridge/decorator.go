@@ -58,6 +58,7 @@ func (t *translator) decorate(ctx context.Context, rpc tfrpc.Call) (any, error) 
 	if c.report.Merge(report); report.Failed() {
 		return nil, errReported
 	}
+	c.dropTimeouts(resp)
 	if plan, ok := resp.(*tfprotov6.PlanResourceChangeResponse); ok {
 		c.sdkv2 = plan.UnsafeToUseLegacyTypeSystem //nolint:staticcheck // Only SDKv2 sets it, which is why it is read.
 	}

@@ -41,6 +41,15 @@ func (c *call) conformAll(props properties) properties {
 	return c.secure(c.conformObject(object, props, ""))
 }
 
+// conformQuietly is conformAll for inputs whose mistakes are reported elsewhere. It leaves out unknown properties.
+func (c *call) conformQuietly(props properties) properties {
+	before := len(c.report.Diagnostics)
+	c.checkedBefore = true
+	props = c.conformAll(props)
+	c.report.Diagnostics = c.report.Diagnostics[:before]
+	return props
+}
+
 // forBridge encodes conforming inputs.
 func (c *call) forBridge(inputs properties) (*structpb.Struct, error) {
 	return encode(c.withBlocks(inputs))

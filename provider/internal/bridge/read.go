@@ -156,10 +156,11 @@ func (s *Server) Invoke(ctx context.Context, req *pulumirpc.InvokeRequest) (*pul
 		if err != nil {
 			return nil, err
 		}
-		result = c.secure(result)
-		if given.ContainsSecrets() { // Any part of the result may follow from the secret.
-			for key, v := range result {
-				result[key] = resource.MakeSecret(plain(v))
+		// Go's plain lookups fail on a result with any secret in it, so the schema's marks are left off, as in Pulumi's
+		// own SDKv2 providers. But if the program gave a secret, any part of the result may follow from it.
+		for key, v := range result {
+			if result[key] = withoutSecrets(v); given.ContainsSecrets() {
+				result[key] = resource.MakeSecret(result[key])
 			}
 		}
 		resp.Return, err = encode(result)

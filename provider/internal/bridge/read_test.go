@@ -1,13 +1,19 @@
 package bridge_test
 
 import (
+	"context"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/layer"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/bridgetest"
 )
 
 func TestImportGivesTheInputsThatMadeIt(t *testing.T) {
@@ -83,9 +89,27 @@ func TestInvoke(t *testing.T) {
 	require.NoError(t, err, "a warning on an argument is no failure")
 	assert.Contains(t, p.Logged(), "going away")
 	assert.Equal(t, "a", result["displayName"])
-	assert.Equal(t, secret("token-shown-once"), result["token"])
+	assert.Equal(t, "token-shown-once", result["token"], "Go's plain lookups fail on a secret")
 
 	result, err = p.LookUp("getWidget", Map{"id": secret("w-a")})
 	require.NoError(t, err)
 	assert.Equal(t, secret("a"), result["displayName"])
+}
+
+// Older releases of SDKv2 answer an import's read with a `timeouts` block whose members are null.
+func TestAnImportedTimeoutsBlockIsDropped(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	made := l.run(t).Make("Widget", "w", Map{"displayName": "a"})
+	pkg := labPackage()
+	pkg.Layer = func(next tfprotov6.ProviderServer) (tfprotov6.ProviderServer, error) {
+		return layer.Resource(next, "lab_widget", layer.Hooks{Read: func(ctx context.Context, x *layer.Exchange) {
+			x.Send(ctx)
+			x.State = layer.Put(x.State, "timeouts", map[string]tftypes.Value{"delete": tftypes.NewValue(tftypes.String, nil)})
+		}}), nil
+	}
+	r, err := bridgetest.New(t, pkg).Start(Map{"dir": string(l)}).Refresh(Resource{URN: made.URN, ID: made.ID})
+	require.NoError(t, err)
+	assert.Equal(t, "a", r.Outputs["displayName"])
+	assert.NotContains(t, r.Outputs, "timeouts")
 }

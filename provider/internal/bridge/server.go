@@ -10,6 +10,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -42,6 +43,8 @@ type Server struct {
 	settings atomic.Pointer[properties] // Configure's, for the secrets in them.
 	// justRead holds the URNs that were read and not checked since. A Diff of one is a refresh looking for drift.
 	justRead sync.Map
+	// mistakes holds, by URN, the diag.Report that Check held back. warnedOf holds those that Diff has warned of.
+	mistakes, warnedOf sync.Map
 }
 
 // New serves p. Messages go to host, which may be nil until Pulumi attaches one. The caller closes the result.
@@ -69,7 +72,8 @@ func (s *Server) Close() error {
 	return nil
 }
 
-// Cancel asks the calls under way to wind up, and refuses further writes. Those calls still return what they made.
+// Cancel interrupts the reads under way and refuses further writes. Writes that have been sent still return what they
+// made.
 func (s *Server) Cancel(ctx context.Context, _ *emptypb.Empty) (*emptypb.Empty, error) {
 	s.stop()
 	// Pulumi also cancels at the end of every run, when there is nothing to stop.
@@ -90,9 +94,9 @@ func (s *Server) Attach(_ context.Context, req *pulumirpc.PluginAttach) (*emptyp
 	return &emptypb.Empty{}, nil
 }
 
-// GetPluginInfo returns the version.
+// GetPluginInfo returns the version. Pulumi warns if that is below the SDK's, so a drop-in gives that of its peer.
 func (s *Server) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
-	return &pulumirpc.PluginInfo{Version: version.Version}, nil
+	return &pulumirpc.PluginInfo{Version: cmp.Or(s.pkg.PeerVersion, version.Version)}, nil
 }
 
 // GetSchema returns the package's embedded schema, or else that of the engine.
@@ -103,6 +107,9 @@ func (s *Server) GetSchema(ctx context.Context, _ *pulumirpc.GetSchemaRequest) (
 			return nil, fmt.Errorf("cannot read the embedded schema: %w", err)
 		}
 		spec["version"] = version.Version // A release sets it after the schema was generated.
+		if s.pkg.PeerVersion != "" {
+			delete(spec, "version") // Pulumi refuses any but that of the SDK in use, and fills that in if there is none.
+		}
 		return schemaResponse(spec)
 	}
 	return answer(ctx, s.newCall("schema", ""), func(_ context.Context, c *call) (*pulumirpc.GetSchemaResponse, error) {

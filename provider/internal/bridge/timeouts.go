@@ -20,24 +20,32 @@ const sdkTimeoutsKey = "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0"
 func (c *call) applyWithTimeout(
 	ctx context.Context, rpc tfrpc.Call, req *tfprotov6.ApplyResourceChangeRequest,
 ) (*tfprotov6.ApplyResourceChangeResponse, diag.Report) {
-	inAttribute := c.timeout > 0 && !c.sdkv2
-	if c.timeout > 0 {
+	switch {
+	case c.timeout <= 0:
+	case c.sdkv2:
 		ctx = tfrpc.WithTimeout(ctx, c.timeout)
-	}
-	if inAttribute {
-		for _, field := range tfrpc.Values(req) {
+		req.PlannedPrivate = withSDKTimeout(req.PlannedPrivate, rpc.Operation(), c.timeout)
+	default:
+		ctx = tfrpc.WithTimeout(ctx, c.timeout)
+		limited := *req
+		for _, field := range tfrpc.Values(&limited) {
 			*field = c.withTimeouts(*field, map[string]any{rpc.Operation(): c.timeout.String()})
 		}
-	} else if c.timeout > 0 {
-		req.PlannedPrivate = withSDKTimeout(req.PlannedPrivate, rpc.Operation(), c.timeout)
+		rpc.Request = &limited
 	}
+	resp, report := c.translator.pipeline.Do(ctx, rpc)
+	c.dropTimeouts(resp)
+	return resp.(*tfprotov6.ApplyResourceChangeResponse), report
+}
 
-	answer, report := c.translator.pipeline.Do(ctx, rpc)
-	resp := answer.(*tfprotov6.ApplyResourceChangeResponse)
-	if inAttribute { // Left in the state, the timeout would be a change at the next plan.
-		resp.NewState, req.PriorState = c.withTimeouts(resp.NewState, nil), c.withTimeouts(req.PriorState, nil)
+// dropTimeouts makes `timeouts` null in the state of a response. Programs have customTimeouts in its place, so any
+// other value would be a change at the next plan. And the bridge cannot store the block of nulls that SDKv2 imports.
+func (c *call) dropTimeouts(resp any) {
+	if f := c.entity.Object().ByName("timeouts"); f != nil && f.Hidden {
+		for _, field := range tfrpc.Values(resp) {
+			*field = c.withTimeouts(*field, nil)
+		}
 	}
-	return resp, report
 }
 
 func withSDKTimeout(private []byte, operation string, limit time.Duration) []byte {
@@ -54,7 +62,7 @@ func (c *call) withTimeouts(encoded *tfprotov6.DynamicValue, limits map[string]a
 	codec := c.codec()
 	timeoutsType, ok := codec.Type.AttributeTypes["timeouts"].(tftypes.Object)
 	object, _ := codec.Decode(encoded)
-	if !ok || object.IsNull() {
+	if !ok || object.IsNull() || limits == nil && tfvalue.Attr(object, "timeouts").IsNull() {
 		return encoded
 	}
 	timeouts := tftypes.NewValue(timeoutsType, nil)

@@ -37,6 +37,25 @@ func plain(v value) value {
 	return v
 }
 
+// withoutSecrets returns v with every secret in it made plain.
+func withoutSecrets(v value) value {
+	switch v = plain(v); {
+	case v.IsArray():
+		elements := make([]value, len(v.ArrayValue()))
+		for i, element := range v.ArrayValue() {
+			elements[i] = withoutSecrets(element)
+		}
+		return resource.NewProperty(elements)
+	case v.IsObject():
+		members := properties{}
+		for key, member := range v.ObjectValue() {
+			members[key] = withoutSecrets(member)
+		}
+		return resource.NewProperty(members)
+	}
+	return v
+}
+
 // transform rebuilds a value of type t, calling change on each object once its fields are rebuilt. The object is a
 // copy, which change may alter. What does not fit the type stays as it is.
 func transform(t *mapping.Type, v value, change func(*mapping.Type, properties)) value {

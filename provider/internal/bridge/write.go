@@ -85,6 +85,9 @@ func (c *call) salvage(inputs properties) (*pulumirpc.CreateResponse, error) {
 // Update changes a resource. If that fails part of the way, the state gets what the object now holds.
 func (s *Server) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
 	return answer(ctx, s.writeCall("update", req.GetUrn(), req.GetTimeout()), func(ctx context.Context, c *call) (*pulumirpc.UpdateResponse, error) {
+		if mistakes, held := c.heldMistakes(); held { // Pulumi also updates a failed create whose plan shows no change.
+			return nil, mistakes
+		}
 		state, err := c.loadState(req.GetOlds(), req.GetId())
 		if err != nil {
 			return nil, err

@@ -11,7 +11,8 @@ import (
 // that it knows of, and the front door calls Masked. A Report that has failed is an error.
 type Report struct {
 	Diagnostics []Diagnostic
-	Secrets     []string
+	// Secrets are values, and SecretFields the names of fields whose values are secret whatever they are.
+	Secrets, SecretFields []string
 }
 
 // Add appends diagnostics.
@@ -21,6 +22,7 @@ func (r *Report) Add(ds ...Diagnostic) { r.Diagnostics = append(r.Diagnostics, d
 func (r *Report) Merge(other Report) {
 	r.Add(other.Diagnostics...)
 	r.Secrets = append(r.Secrets, other.Secrets...)
+	r.SecretFields = append(r.SecretFields, other.SecretFields...)
 }
 
 // Failed reports whether any diagnostic is an error.
@@ -34,7 +36,7 @@ func (r Report) Masked() []Diagnostic {
 	for i := range masked {
 		d := &masked[i]
 		for _, field := range []*string{&d.Headline, &d.Property, &d.Why, &d.Help} {
-			*field = redact.Text(*field, r.Secrets)
+			*field = redact.Text(*field, r.Secrets, r.SecretFields...)
 		}
 	}
 	return masked

@@ -12,10 +12,7 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
 )
 
-const (
-	codeJustCreated diag.Code = "BH2023"
-	codeNotAtRoute  diag.Code = "BH2025"
-)
+const codeJustCreated diag.Code = "BH2023"
 
 // cleanupLimit bounds the reads that find out what a failed write left behind.
 const cleanupLimit = 2 * time.Minute
@@ -107,24 +104,6 @@ func (w *write) update(ctx context.Context) *applyResponse {
 		return w.keep(found, w.failure(ctx, resp.Diagnostics, err, "the state holds the object as it was read afterwards"))
 	}
 	return w.keepPrior(w.failure(ctx, resp.Diagnostics, err, "the state keeps the values from before the update"))
-}
-
-// moveRoute applies a change of nothing but the route: it writes nothing, and checks that the new route works.
-func (w *write) moveRoute(ctx context.Context) *applyResponse {
-	found := w.read(ctx, w.planned, w.req.PlannedPrivate, w.req.ProviderMeta)
-	switch {
-	case found.unreadable():
-		return w.keepPrior(w.failure(ctx, found.problems, found.err, "the state keeps the old connection settings"))
-	case found.absent():
-		return w.keepPrior(diag.Pack(diag.Diagnostic{
-			Code:     codeNotAtRoute,
-			Headline: fmt.Sprintf("the new connection settings do not lead to `%s`", idOf(w.prior)),
-			Why:      "only the way to the object has changed, but it was not found that way; the state keeps the old settings",
-			Help:     "check the endpoint; if the object has been deleted, refresh first so that it is created again",
-		}))
-	}
-	found.state = w.planned
-	return w.keep(found, nil)
 }
 
 func (w *write) delete(ctx context.Context) *applyResponse {

@@ -50,10 +50,10 @@ func (w *write) create(ctx context.Context) *applyResponse {
 		c.wasAbsent = before.absent()
 	}
 
-	if interrupted() { // Upstream stops only what it has been sent, so this create would run to its end.
+	if interrupted() {
 		return notSent()
 	}
-	resp, err := w.next.ApplyResourceChange(ctx, w.req)
+	resp, err := c.send(ctx, stop)
 	state, decodeErr := w.Decode(resp.NewState)
 	if err == nil {
 		err = decodeErr
@@ -73,6 +73,24 @@ func (w *write) create(ctx context.Context) *applyResponse {
 		return c.recoverObject(ctx, resp.Diagnostics, err)
 	}
 	return w.keepPrior(c.refused(ctx, resp.Diagnostics))
+}
+
+// send makes the create. After StopProvider a write is left to finish, since stopping it could lose the object. But if
+// it goes on waiting for an object that a read already shows, the outcome is known, and it is cancelled.
+func (c *creation) send(ctx, stop context.Context) (*applyResponse, error) {
+	if !c.wasAbsent {
+		return c.next.ApplyResourceChange(ctx, c.req)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(stop, func() {
+		for pause := c.options.StopWait; sleep(ctx, pause); pause = c.options.Settle {
+			if found := c.read(ctx, c.record, nil, c.req.ProviderMeta); found.present() && c.matches(ctx, found.state, c.record) {
+				cancel()
+			}
+		}
+	})()
+	return c.next.ApplyResourceChange(ctx, c.req)
 }
 
 func (w *write) recordCreated(ctx context.Context, state tftypes.Value) {
@@ -132,8 +150,10 @@ func (c *creation) pollUntilVisible(ctx context.Context) readResult {
 // object that exists now may be somebody else's, and the cause of the error.
 func (c *creation) refused(ctx context.Context, ds []*tfprotov6.Diagnostic) []*tfprotov6.Diagnostic {
 	f := c.facts(c.planned)
-	for _, d := range errorsOf(ds) {
-		f.Error += diag.Text(d) + "\n"
+	for _, d := range diag.UnpackAll(ds) {
+		if d.Code == diag.UpstreamError {
+			f.Error += d.Message() + "\n"
+		}
 	}
 	ds = append(ds, c.check(ctx, f, patch.FailedCreate)...)
 	if c.wasAbsent && c.readAfterFailure(ctx, c.record, nil).present() {

@@ -1,12 +1,15 @@
 package guard_test
 
 import (
+	"context"
 	"errors"
 	"os"
 	"regexp"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
@@ -14,6 +17,8 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/crash"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/diagtest"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/inproc"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
 )
 
@@ -183,6 +188,29 @@ func TestAStoppedCreateIsLookedFor(t *testing.T) {
 		_, _ = w.server.StopProvider(t.Context(), nil)
 		return errors.New("context canceled")
 	})
+	require.Equal(t, "c1/q", w.record(queue).up(inputs(nil)).get("id"))
+}
+
+func TestAfterAStopACreateIsCancelledOnlyOnceItsObjectShows(t *testing.T) {
+	w := newWorld(t)
+	upstream, err := inproc.New(w.provider())
+	require.NoError(t, err)
+	var reads atomic.Int64
+	w.server = guard.Wrap(tfrpc.Handler(func(ctx context.Context, call tfrpc.Call) (any, error) {
+		switch call.Operation() {
+		case "create": // It makes the object late, and then waits for ever.
+			_, _ = w.server.StopProvider(t.Context(), nil)
+			require.Eventually(t, func() bool { return reads.Load() > 3 }, time.Minute, time.Millisecond)
+			require.NoError(t, ctx.Err())
+			w.put("c1/q", 3)
+			<-ctx.Done()
+			return nil, ctx.Err()
+		case "read":
+			reads.Add(1)
+		}
+		return call.Send(ctx, upstream)
+	}), w.options())
+	require.Empty(t, w.configure(nil))
 	require.Equal(t, "c1/q", w.record(queue).up(inputs(nil)).get("id"))
 }
 

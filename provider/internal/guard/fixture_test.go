@@ -55,7 +55,12 @@ provider:
 urls: [url]
 needs:
   url:
-    {what: a URL, attribute: url, group: data, route: true, values: [{attribute: url, settings: [url], import: [IMPORT_URL]}]}
+    what: a URL
+    attribute: url
+    group: data
+    route: true
+    location: "value.contains('.') ? value.split('.')[1] : ''"
+    values: [{attribute: url, settings: [url], import: [IMPORT_URL]}]
   cluster:
     {what: a cluster, attribute: cluster, stored: "id.split('/')[0]", values: [{attribute: cluster, settings: [cluster]}]}
   key:
@@ -79,7 +84,7 @@ resources:
   test_account:
     reread_failed_create: true
     rules:
-      - {name: gone, on: [gone], refuse: "true", warning: true, code: BH2011, headline: it may be hidden, why: a, help: b}
+      - {name: gone, on: [gone], refuse: "true", warning: true, code: BH1133, headline: it may be hidden, why: a, help: b}
 `
 
 type object = map[string]any
@@ -111,17 +116,24 @@ func newWorld(t *testing.T) *world {
 func (w *world) start() {
 	upstream, err := inproc.New(w.provider())
 	require.NoError(w.t, err)
-	p, err := patch.Parse([]byte(rules))
-	require.NoError(w.t, err)
 	w.server = guard.Wrap(tfrpc.Handler(func(ctx context.Context, call tfrpc.Call) (any, error) {
 		send := func() (any, error) { return call.Send(ctx, upstream) }
 		if w.between == nil {
 			return send()
 		}
 		return w.between(call, send)
-	}), guard.Options{Patch: p, Getenv: func(name string) string { return w.env[name] }, Settle: 50 * time.Millisecond})
+	}), w.options())
 	w.schema, _ = w.server.GetProviderSchema(w.t.Context(), nil)
-	require.NoError(w.t, p.Verify(w.schema))
+	require.NoError(w.t, w.options().Patch.Verify(w.schema))
+}
+
+func (w *world) options() guard.Options {
+	p, err := patch.Parse([]byte(rules))
+	require.NoError(w.t, err)
+	return guard.Options{
+		Patch: p, Getenv: func(name string) string { return w.env[name] },
+		Settle: 50 * time.Millisecond, KeyWait: 50 * time.Millisecond, StopWait: time.Millisecond,
+	}
 }
 
 func (w *world) restart(settings object) {

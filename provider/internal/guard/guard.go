@@ -3,6 +3,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"sync"
@@ -26,6 +27,10 @@ type Options struct {
 	Getenv func(string) string
 	// Settle is how long an object may take to appear after a create that was cut short. The default is 4 seconds.
 	Settle time.Duration
+	// KeyWait is how long a new key may take to start working, unless the update has a timeout. The default is 2 minutes.
+	KeyWait time.Duration
+	// StopWait is how long a create is left alone after StopProvider. The default is 30 seconds.
+	StopWait time.Duration
 }
 
 // Guard guards one provider instance.
@@ -64,9 +69,9 @@ func Wrap(next tfprotov6.ProviderServer, o Options) *Guard {
 	if o.Getenv == nil {
 		o.Getenv = os.Getenv
 	}
-	if o.Settle == 0 {
-		o.Settle = 4 * time.Second
-	}
+	o.Settle = cmp.Or(o.Settle, 4*time.Second)
+	o.KeyWait = cmp.Or(o.KeyWait, 2*time.Minute)
+	o.StopWait = cmp.Or(o.StopWait, 30*time.Second)
 	g := &Guard{options: o, patched: patched, disabled: parseDisabled(o.Getenv(DisableVariable))}
 	g.Handler = g.handle
 	g.schemas = &schemaCache{source: contained(next), patch: o.Patch}
@@ -144,7 +149,9 @@ func onType[Req, Resp any](
 	if err != nil {
 		return nil, err
 	}
-	return answer(method(t, ctx, req))
+	resp, err := method(t, ctx, req)
+	t.dropEchoes(resp)
+	return answer(resp, err)
 }
 
 // answer keeps a nil response from becoming a non-nil interface.

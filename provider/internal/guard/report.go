@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
@@ -26,7 +27,23 @@ func (g *Guard) report(ctx context.Context, call tfrpc.Call, packed []*tfprotov6
 	if len(ds) == 0 {
 		return diag.Report{}
 	}
-	return diag.Report{Diagnostics: ds, Secrets: g.secrets(call)}
+	return diag.Report{Diagnostics: ds, Secrets: g.secrets(call), SecretFields: g.secretFields(call)}
+}
+
+// secretFields returns the names of the secret attributes of the call's type. An API often has the same names for them.
+func (g *Guard) secretFields(call tfrpc.Call) []string {
+	if g.schemas.all.Load() == nil {
+		return nil
+	}
+	codec, err := g.schemas.codec(context.Background(), call)
+	if err != nil {
+		return nil
+	}
+	names := codec.SensitivePaths()
+	for i, path := range names {
+		names[i] = path[strings.LastIndex(path, ".")+1:]
+	}
+	return names
 }
 
 // rejectedKey recognises an error from upstream which says that the API refused a key.

@@ -1,6 +1,7 @@
 package guard_test
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -79,8 +80,32 @@ func TestARouteThatDoesNotWorkIsNotSaved(t *testing.T) {
 	before := r.state
 	diagtest.Want(t, r.up(inputs(object{"url": "http://elsewhere"})).said, "BH2025")
 	diagtest.Want(t, r.up(inputs(object{"credentials": key("an-admin-key")})).said,
-		"BH1007", "from `credentials`", "takes a key of the cluster", "401 Unauthorized for [secret]")
+		"BH1007", "from `credentials`", "takes a key of the cluster", "401 Unauthorized for [secret]", "permission")
 	require.True(t, r.state.Equal(before))
+}
+
+func TestARouteToAnotherLocationReplacesTheObject(t *testing.T) {
+	r := newWorld(t).existing(object{"url": "http://public.east"})
+	for url, replaces := range map[string]bool{"http://private.east": false, "http://proxy": false, "http://public.west": true} {
+		r.plan(t.Context(), inputs(object{"url": url}))
+		require.Equal(t, replaces, r.replaces, url)
+	}
+
+	r.w.put("c1/q", -1) // The test's service knows no locations.
+	require.Empty(t, r.w.record(queue).up(inputs(object{"url": "http://public.west"})).said)
+	require.Empty(t, r.destroy().said, "the old one has the same id, and is deleted all the same")
+	require.Contains(t, r.w.calls, "delete")
+}
+
+func TestANewKeyIsGivenTimeAndThenBlamed(t *testing.T) {
+	r := newWorld(t).existing(nil)
+	r.w.failAt("read", func() error { return errors.New("403 Forbidden") })
+	diagtest.Want(t, r.up(inputs(object{"credentials": key(goodKey + "2")})).said, "BH2026", "403 Forbidden", "permission")
+	require.Greater(t, len(r.w.calls), 2, "it is read more than once")
+
+	r.w.calls = nil
+	diagtest.Want(t, r.up(inputs(object{"url": "http://b"})).said, "BH2010", "403 Forbidden")
+	require.Equal(t, []string{"read"}, r.w.calls, "only a new key is waited for")
 }
 
 func TestASavedKeyThatWasDeleted(t *testing.T) {

@@ -25,6 +25,8 @@ type Package struct {
 	Name string
 	// Title and Description introduce the package in its SDKs.
 	Title, Description string
+	// PeerVersion is set for a drop-in. It is the release of the published package whose SDKs the plugin also serves.
+	PeerVersion string
 	// Upstream is a name in upstream/pins.yaml.
 	Upstream string
 	// Builtin makes an engine that stands in for the upstream's binary. It may be nil.

@@ -31,7 +31,8 @@ var (
 
 // attached is a Runner on a server that is not its own, and which it therefore never stops or ends.
 //
-//   - StopProvider cancels this runner's calls under way, and no others. Later calls work as usual.
+//   - StopProvider cancels this runner's reads, and no other client's. Writes that have been sent are left to finish.
+//     Later calls work as usual.
 //   - On a shared server, calls end as on a worker.Pool: a crash comes back as a *crash.Error, and a write waits for
 //     its outcome even when it is cancelled.
 //   - The server binds a configuration to a connection, so a broken one is not replaced. It is crash.Lost.
@@ -68,16 +69,21 @@ func (a *attached) Close() error { return a.conn.Close() }
 func (a *attached) handle(ctx context.Context, call tfrpc.Call) (any, error) {
 	if call.Method == "StopProvider" {
 		a.stopper.Stop()
+		if a.server.Shared != nil { // Only the server knows which writes are still waiting for a worker.
+			a.stopAtServer(ctx, 0)
+		}
 		return call.Answer(), nil
 	}
 	if a.broken.Load() {
 		return nil, crash.NotSent(stale(a.pin, a.server.Addr, errBroken))
 	}
-	if call.Method == "ApplyResourceChange" && ctx.Err() != nil {
+	if call.Method != "ApplyResourceChange" {
+		var cancel context.CancelFunc
+		ctx, cancel = a.stopper.UntilStop(ctx)
+		defer cancel()
+	} else if ctx.Err() != nil {
 		return nil, crash.NotSent(errInterrupted)
 	}
-	ctx, cancel := a.stopper.UntilStop(ctx)
-	defer cancel()
 
 	var failure error
 	sending := context.WithValue(ctx, failureKey{}, &failure)
@@ -123,14 +129,19 @@ func (a *attached) withMetadata(ctx context.Context, call tfrpc.Call) (context.C
 
 // cancelWrite asks a shared server to cancel one write, until pending ends.
 func (a *attached) cancelWrite(pending context.Context, id uint64) {
-	asking := reattach.Call{ID: id}.Outgoing(context.WithValue(pending, failureKey{}, new(error)))
 	for pending.Err() == nil {
-		_, _ = a.provider.StopProvider(asking, nil) // A broken connection shows in the write.
+		a.stopAtServer(pending, id)
 		select {
 		case <-pending.Done():
 		case <-time.After(cancelRepeat):
 		}
 	}
+}
+
+// stopAtServer sends StopProvider for one write, or with zero for the connection.
+func (a *attached) stopAtServer(ctx context.Context, id uint64) {
+	ctx = reattach.Call{ID: id}.Outgoing(context.WithValue(ctx, failureKey{}, new(error)))
+	_, _ = a.provider.StopProvider(ctx, nil) // A broken connection shows in the calls.
 }
 
 // failureKey holds the *error that receives what a shared server sends along with a response.

@@ -11,6 +11,7 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/crash"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/guard"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/reattach"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/worker"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
 )
 
@@ -42,17 +43,12 @@ var beforeConfigure = []string{
 type session struct {
 	server  *Server
 	guarded func() (tfprotov6.ProviderServer, error)
+	stopper tfrpc.Stopper
+	writes  sync.Map // From the id that a plugin gave to a write under way, to the function that cancels it.
 
-	mu      sync.Mutex
-	tenant  *tenant // Held. It is the unconfigured one until a configuration is accepted.
-	ended   bool
-	pending map[*pendingCall]struct{}
-}
-
-// pendingCall is a call that is with an engine.
-type pendingCall struct {
-	id     uint64 // As the client names it, or zero.
-	cancel context.CancelFunc
+	mu     sync.Mutex
+	tenant *tenant // Held. It is the unconfigured one until a configuration is accepted.
+	ended  bool
 }
 
 // request is what the layers below the guard know of the client's call that they are working for.
@@ -64,7 +60,7 @@ type request struct {
 type requestKey struct{}
 
 func (s *Server) newSession() *session {
-	c := &session{server: s, tenant: s.tenants.unconfigured, pending: map[*pendingCall]struct{}{}}
+	c := &session{server: s, tenant: s.tenants.unconfigured}
 	s.tenants.hold(c.tenant)
 	s.connections.Add(1)
 	c.guarded = sync.OnceValues(func() (next tfprotov6.ProviderServer, err error) {
@@ -167,17 +163,17 @@ func (c *session) forward(ctx context.Context, call tfrpc.Call) (any, error) {
 	}
 	switch call.Method {
 	case "StopProvider":
-		c.cancel(meta.ID)
+		c.stop(meta.ID)
 		return call.Answer(), nil
 	case "GetProviderSchema":
 		return c.server.schema(), nil
 	}
 
-	ctx, pending, done := c.track(ctx, meta.ID)
+	ctx, cancel, done := c.track(ctx, call, meta.ID)
 	defer done()
 	// When a drain runs out of time, a guard may still read what its cancelled write has left.
 	if call.Method == "ApplyResourceChange" || c.server.running.Err() == nil {
-		defer context.AfterFunc(c.server.running, pending.cancel)()
+		defer context.AfterFunc(c.server.running, cancel)()
 	}
 	if req, ok := call.Request.(*tfprotov6.ConfigureProviderRequest); ok {
 		return c.configure(ctx, profile{request: req, env: c.server.environment.of(meta.Env), plugin: r.plugin != nil})
@@ -204,28 +200,25 @@ func (c *session) configure(ctx context.Context, p profile) (any, error) {
 	return resp, err
 }
 
-// track returns a context that also ends when this client asks for the call to be cancelled.
-func (c *session) track(ctx context.Context, id uint64) (_ context.Context, call *pendingCall, done func()) {
-	call = &pendingCall{id: id}
-	ctx, call.cancel = context.WithCancel(ctx)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.pending[call] = struct{}{}
-	return ctx, call, func() {
-		call.cancel()
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.pending, call)
+// track returns a context that also ends when this client asks for the call to be cancelled: by its id, or with
+// StopProvider. That leaves alone a write that a worker has been sent, as a worker.Pool does.
+func (c *session) track(ctx context.Context, call tfrpc.Call, id uint64) (_ context.Context, cancel, done func()) {
+	if call.Method == "ApplyResourceChange" && !c.server.options.Choice.Builtin {
+		ctx, cancel = context.WithCancel(worker.WithStopper(ctx, &c.stopper))
+	} else {
+		ctx, cancel = c.stopper.UntilStop(ctx)
 	}
+	if id != 0 {
+		c.writes.Store(id, cancel)
+	}
+	return ctx, cancel, func() { cancel(); c.writes.Delete(id) }
 }
 
-// cancel cancels the call with that id, or for zero all of this client's calls.
-func (c *session) cancel(id uint64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for call := range c.pending {
-		if id == 0 || call.id == id {
-			call.cancel()
-		}
+// stop cancels the write with that id, or for zero acts as StopProvider on this client's calls.
+func (c *session) stop(id uint64) {
+	if id == 0 {
+		c.stopper.Stop()
+	} else if cancel, ok := c.writes.Load(id); ok {
+		cancel.(func())()
 	}
 }

@@ -37,39 +37,44 @@ func TestAnInterruptionCancelsOnlyThatClientsReads(t *testing.T) {
 	}
 }
 
-func TestAnInterruptionNeverReachesAWorkerWithAnotherClientsWrite(t *testing.T) {
-	for name, interrupt := range interruptions {
-		t.Run(name, func(t *testing.T) {
-			onEachClient(t, func(t *testing.T, connect func(*serve.Server) client) {
-				server := start(t, workers(t))
-				leaver, stayer := connect(server).configure("a"), connect(server).configure("a")
-				left, stayed := hold(t.Context(), t, leaver.create), hold(t.Context(), t, stayer.create)
-				// The read shows when the server has acted on the interruption.
-				witness := hold(t.Context(), t, leaver.read)
-				interrupt(leaver)
-				eventually(t, "the read is cancelled", witness.cancelled)
+func TestADisconnectNeverReachesAWorkerWithAnotherClientsWrite(t *testing.T) {
+	onEachClient(t, func(t *testing.T, connect func(*serve.Server) client) {
+		server := start(t, workers(t))
+		leaver, stayer := connect(server).configure("a"), connect(server).configure("a")
+		left, stayed := hold(t.Context(), t, leaver.create), hold(t.Context(), t, stayer.create)
+		// The read shows when the server has acted on the disconnect.
+		witness := hold(t.Context(), t, leaver.read)
+		leaver.close()
+		eventually(t, "the read is cancelled", witness.cancelled)
 
-				assert.Empty(t, stayer.create(t.Context(), "").problem())
-				assert.False(t, left.cancelled(), "it shares its worker")
-				assert.Empty(t, stayed.release().problem())
-				eventually(t, "the write is stopped once it is alone", left.cancelled)
-				left.wait()
-			})
-		})
-	}
+		assert.Empty(t, stayer.create(t.Context(), "").problem())
+		assert.False(t, left.cancelled(), "it shares its worker")
+		assert.Empty(t, stayed.release().problem())
+		eventually(t, "the write is stopped once it is alone", left.cancelled)
+		left.wait()
+	})
 }
 
-func TestAStoppedWriteStillReportsWhatItMade(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, o serve.Options) {
-		onEachClient(t, func(t *testing.T, connect func(*serve.Server) client) {
-			c := connect(start(t, o)).configure("a")
-			write := hold(t.Context(), t, c.create)
-			c.stop()
-			stopped := write.wait()
-			assert.Contains(t, stopped.text, "context canceled")
-			assert.Equal(t, "made", stopped.id)
-			assert.Empty(t, c.create(t.Context(), "").problem(), "later calls work")
-		})
+func TestAStopLetsAWorkersWriteFinish(t *testing.T) {
+	onEachClient(t, func(t *testing.T, connect func(*serve.Server) client) {
+		c := connect(start(t, workers(t))).configure("a")
+		write, witness := hold(t.Context(), t, c.create), hold(t.Context(), t, c.read)
+		c.stop()
+		eventually(t, "the read is cancelled", witness.cancelled)
+		assert.Empty(t, c.create(t.Context(), "").problem(), "later calls work")
+		assert.Empty(t, write.release().problem())
+	})
+}
+
+func TestAStoppedWriteOfTheBuiltInEngineReportsWhatItMade(t *testing.T) {
+	onEachClient(t, func(t *testing.T, connect func(*serve.Server) client) {
+		c := connect(start(t, builtin(t))).configure("a")
+		write := hold(t.Context(), t, c.create)
+		c.stop()
+		stopped := write.wait()
+		assert.Contains(t, stopped.text, "context canceled")
+		assert.Equal(t, "made", stopped.id)
+		assert.Empty(t, c.create(t.Context(), "").problem(), "later calls work")
 	})
 }
 

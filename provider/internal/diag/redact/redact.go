@@ -25,36 +25,49 @@ var (
 	userInfo = regexp.MustCompile(`(?i)(https?://|://[^/\s:@]*:)[^/\s]+@`)
 )
 
-// Text masks the secrets in text, in their usual encodings too, and any HTTP credentials.
-func Text(text string, secrets []string) string {
+// Text masks the secrets in text, in their usual encodings too; any HTTP credentials; and the value of each field that
+// has one of the given names, or a name such as "password".
+func Text(text string, secrets []string, fields ...string) string {
 	var forms []string
 	for _, secret := range secrets {
-		forms = append(forms, spellings(secret)...)
+		forms = append(forms, spellings(secret, len(text))...)
 	}
 	// Longest first, so that a secret which holds another is masked whole.
 	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	for _, form := range slices.Compact(forms) {
 		text = mask(text, form)
 	}
+	text = maskFields(text, fields)
 	text = authorization.ReplaceAllString(text, "$1 "+Mask)
 	return userInfo.ReplaceAllString(text, "${1}"+Mask+"@")
 }
 
-func spellings(secret string) []string {
+func spellings(secret string, longest int) []string {
 	trimmed := strings.TrimSpace(secret)
 	if trimmed == "" {
 		return nil
 	}
-	quoted := strconv.Quote(trimmed)
-	asJSON, _ := json.Marshal(trimmed) // A string always encodes.
-	forms := []string{
-		trimmed, quoted[1 : len(quoted)-1], string(asJSON[1 : len(asJSON)-1]),
-		url.QueryEscape(trimmed), url.PathEscape(trimmed), base64.StdEncoding.EncodeToString([]byte(secret)),
-	}
+	forms := append(escaped(trimmed, longest),
+		url.QueryEscape(trimmed), url.PathEscape(trimmed), base64.StdEncoding.EncodeToString([]byte(secret)))
 	// A message may indent or quote a secret of several lines, such as a private key, line by line.
 	for line := range strings.Lines(trimmed) {
 		if line = strings.TrimSpace(line); len(line) >= 2*shortest {
 			forms = append(forms, line)
+		}
+	}
+	return forms
+}
+
+// escaped returns a secret as it is, and as it reads after each further round of quoting, in Go or in JSON, until it is
+// longer than the text that it is looked for in. The two differ only in the first round: after it, all that is left to
+// escape is backslashes and quotes.
+func escaped(secret string, longest int) []string {
+	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	asJSON, _ := json.Marshal(secret) // A string always encodes.
+	forms := []string{secret}
+	for _, form := range []string{inner(strconv.Quote(secret)), inner(string(asJSON))} {
+		for previous := secret; form != previous && len(form) <= longest; previous, form = form, inner(strconv.Quote(form)) {
+			forms = append(forms, form)
 		}
 	}
 	return forms

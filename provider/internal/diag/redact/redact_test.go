@@ -1,9 +1,13 @@
 package redact_test
 
 import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/redact"
 )
@@ -28,5 +32,46 @@ func TestText(t *testing.T) {
 		{"Basic clusters at http://host:80/a@b", "Basic clusters at http://host:80/a@b", []string{"", " "}},
 	} {
 		assert.Equal(t, c.want, redact.Text(c.text, c.secrets))
+	}
+}
+
+func TestFieldsAreMaskedByName(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"id":"K1","secret":"a\"b\\","name":"x"}`:      `{"id":"K1","secret":"[secret]","name":"x"}`,
+		`{"clientSecret" : "s", "apiKey": "k"}`:         `{"clientSecret" : "[secret]", "apiKey": "[secret]"}`,
+		`Spec{Secret:"s3", Name:"x"}`:                   `Spec{Secret:"[secret]", Name:"x"}`,
+		`required username='u' password='p w';`:         `required username='u' password='[secret]';`,
+		`/token?client_secret=s3&scope=a db.password=p`: `/token?client_secret=[secret]&scope=a db.password=[secret]`,
+		`{"access_token":"cut in the mid`:               `{"access_token":"[secret]`,
+		`"secret": is required, and {"secret":""}`:      `"secret": is required, and {"secret":""}`,
+		`{"secret_name":"tls","key":"retention.ms"}`:    `{"secret_name":"tls","key":"retention.ms"}`,
+	} {
+		assert.Equal(t, want, redact.Text(text, nil, "api_key"))
+	}
+}
+
+// Each layer of a provider may quote the error of the one below.
+func TestAnyDepthOfEscaping(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{`"`, `\`, "'", "\n", " ", "<", "&", "é", ":", ",", "}", "a"}
+	reply := func(field, secret string) string {
+		text, err := json.Marshal(map[string]string{field: secret, "zone": "east"})
+		require.NoError(t, err)
+		return string(text)
+	}
+	for range 200 {
+		secret := "hunter"
+		for range random.IntN(6) {
+			secret += pieces[random.IntN(len(pieces))]
+		}
+		named, unnamed := reply("secret", secret), reply("other", secret+"2")
+		wantNamed, wantUnnamed := reply("secret", redact.Mask), reply("other", redact.Mask)
+		for range 6 {
+			require.Equal(t, wantNamed, redact.Text(named, nil))
+			require.Equal(t, wantUnnamed, redact.Text(unnamed, []string{secret + "2"}))
+			for _, text := range []*string{&named, &unnamed, &wantNamed, &wantUnnamed} {
+				*text = fmt.Sprintf("failed: %q", *text)
+			}
+		}
 	}
 }

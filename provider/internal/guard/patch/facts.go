@@ -35,7 +35,7 @@ type Facts struct {
 	Self, Prior, Plan tfvalue.View
 	// ID is the id of the object, where it has one.
 	ID string
-	// Error is upstream's message, at FailedCreate.
+	// Error is upstream's own message, at FailedCreate. What an engine of ours has explained is not in it.
 	Error string
 
 	bound map[string]any // The variables that expressions have asked for so far.
@@ -71,10 +71,17 @@ func (t *Type) DerivedID(ctx context.Context, f *Facts) (string, bool) {
 
 // IdentityOf returns a key that is equal for two states of one real object.
 func (t *Type) IdentityOf(ctx context.Context, f *Facts) string {
-	if identity, ok := t.scope(ctx, f).text(t.Identity); ok {
-		return identity
+	s := t.scope(ctx, f)
+	identity, ok := s.text(t.Identity)
+	if !ok {
+		identity = f.ID
 	}
-	return f.ID
+	for _, need := range t.needs {
+		if need.Location != nil {
+			identity += " at " + s.location(need, s.resolve(need).first())
+		}
+	}
+	return identity
 }
 
 // UnchangedPaths returns the attributes whose new value means the same as the stored one.

@@ -32,6 +32,8 @@ type Need struct {
 	Secret bool `yaml:"secret"`
 	// Route says that it only tells how the object is reached, so that a change never touches the object.
 	Route bool `yaml:"route"`
+	// Location gives, from a route's `value`, where it leads. A route to another location leads to another object.
+	Location *Expr `yaml:"location"`
 	// Stored gives, from the id, the value with which the object was created.
 	Stored *Expr `yaml:"stored"`
 	// Rejected explains an upstream error that blames it.

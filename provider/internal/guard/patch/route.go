@@ -26,11 +26,33 @@ func (t *Type) RoutePaths(ctx context.Context, f *Facts) []string {
 		if need.Attribute == "" || r.source == unrelated || need.Kept && r.missing() {
 			continue
 		}
-		if need.Route || s.stays(need, r) {
+		if need.Route && !s.relocates(need, r) || s.stays(need, r) {
 			paths = append(paths, need.Attribute)
 		}
 	}
 	return paths
+}
+
+// relocates reports whether a route is certain to lead to another location than it did.
+func (s scope) relocates(need *Need, r resolution) bool {
+	was, now := s.location(need, need.own(s.Prior)[0]), s.location(need, r.first())
+	return was != "" && now != "" && was != now
+}
+
+// location returns where a value of a need leads, or "" if there is no telling.
+func (s scope) location(need *Need, value any) string {
+	s.item.value = value
+	location, _ := s.text(need.Location)
+	return location
+}
+
+// KeyChanges reports whether Self reaches the object with a key of its own that Prior did not have.
+func (t *Type) KeyChanges(ctx context.Context, f *Facts) bool {
+	s := t.scope(ctx, f)
+	return slices.ContainsFunc(t.needs, func(need *Need) bool {
+		r := s.resolve(need)
+		return need.Secret && r.source == fromResource && !r.missing() && !reflect.DeepEqual(r.values, need.own(s.Prior))
+	})
 }
 
 // stays reports whether a need resolves to what the object has had so far.

@@ -55,6 +55,9 @@ func (v *verifier) types(kind string, entries map[string]*Type, schemas map[stri
 		t := v.patch.entry(entries[name])
 		v.place, v.entry, v.self = kind+" "+name, t, schemas[name].ValueType()
 		v.attributes(slices.Concat(t.Route, t.Secrets, slices.Collect(maps.Keys(t.Unchanged)))...)
+		for plain, secret := range t.Echoes {
+			v.attributes(plain, secret)
+		}
 		v.exprs(append(slices.Collect(maps.Values(t.Unchanged)), t.ID, t.Identity)...)
 		v.rules(t.rules)
 		for _, need := range t.importNeeds {
@@ -65,7 +68,7 @@ func (v *verifier) types(kind string, entries map[string]*Type, schemas map[stri
 		for _, need := range t.needs {
 			v.attributes(need.Attribute)
 			v.settings(need.WaivedBy)
-			v.exprs(need.Stored, need.When)
+			v.exprs(need.Stored, need.When, need.Location)
 			v.rules(need.Checks)
 			for _, value := range need.Values {
 				v.attributes(value.Attribute)

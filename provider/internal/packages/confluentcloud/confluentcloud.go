@@ -20,6 +20,7 @@ func Package() packages.Package {
 		Name:        "confluentcloud",
 		Title:       "Confluent Cloud",
 		Description: "Confluent Cloud resources, with mistakes reported at preview and provider crashes contained.",
+		PeerVersion: "2.82.0",
 		Upstream:    "confluent",
 		Schema:      pulumiSchema,
 		DropIn:      true,

@@ -2,6 +2,7 @@ package confluentcloud_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 
@@ -149,4 +150,23 @@ func TestSecretsThatUpstreamDoesNotMark(t *testing.T) {
 	assert.ElementsMatch(t, strings.Fields("api_key aws_access_key aws_secret_key aws_session_token service_key password data"),
 		confluent().Secrets("confluent_flink_connection"))
 	assert.ElementsMatch(t, []string{"key_material", "encrypted_key_material"}, confluent().Secrets("confluent_schema_registry_dek"))
+}
+
+func TestAnotherFlinkRegionHasOtherObjects(t *testing.T) {
+	const east = `rest_endpoint: "https://flink.us-east-1.aws.confluent.cloud"`
+	for endpoint, same := range map[string]bool{
+		"https://flink.us-east-1.aws.private.confluent.cloud":      true,
+		"https://flink-n1.US-EAST-1.aws.glb.confluent.cloud/":      true,
+		"https://flink.us-west-2.aws.confluent.cloud":              false,
+		"https://flink.dom1.us-east-1.gcp.private.confluent.cloud": false,
+	} {
+		for _, typ := range []string{"flink_connection", "flink_statement", "flink_materialized_table"} {
+			was, now := newCall(t, typ, east), newCall(t, typ, `rest_endpoint: "`+endpoint+`"`)
+			facts := now.facts(confluent(), patch.Update)
+			facts.Prior = was.facts(confluent(), patch.Gone).Self
+			routes := now.entry(confluent()).RoutePaths(t.Context(), facts)
+			assert.Equal(t, same, slices.Contains(routes, "rest_endpoint"), "%s at %s", typ, endpoint)
+			assert.Equal(t, same, was.identity() == now.identity(), "%s at %s", typ, endpoint)
+		}
+	}
 }

@@ -62,12 +62,24 @@ func (p *Pool) callsAtCrash(w *worker) int {
 	return w.callsAtCrash
 }
 
+type stopperKey struct{}
+
+// WithStopper is for one of several callers that share a pool: s, in place of StopProvider, turns away those of its
+// writes that have not been sent.
+func WithStopper(ctx context.Context, s *tfrpc.Stopper) context.Context {
+	return context.WithValue(ctx, stopperKey{}, s)
+}
+
 // begin returns a lease, marked as sent, on a worker that has not been told to stop.
 func (p *Pool) begin(ctx context.Context, lane *lane) (*lease, error) {
-	stop := p.stopper.Next()
+	stopper, own := ctx.Value(stopperKey{}).(*tfrpc.Stopper)
+	if !own {
+		stopper = &p.stopper
+	}
+	stop := stopper.Next()
 	if lane.writes() {
 		var cancel context.CancelFunc
-		ctx, cancel = p.stopper.UntilStop(ctx)
+		ctx, cancel = stopper.UntilStop(ctx)
 		defer cancel()
 	}
 

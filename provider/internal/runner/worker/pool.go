@@ -26,7 +26,8 @@ const maxRetryWorkers = 4
 //   - A write is sent at most once, and never to a process that serves reads. It always waits for its outcome:
 //     cancelling its context only asks the provider to stop, and only if that would stop no other call.
 //   - Any other call is tried once more, alone, if the process that it shared dies.
-//   - StopProvider interrupts the calls under way and the writes that are waiting. Later calls work as usual.
+//   - StopProvider interrupts the reads under way and the writes that are waiting. A write that has been sent is left to
+//     finish: a provider that is stopped may forget what it has made. Later calls work as usual.
 type Pool struct {
 	tfrpc.Handler
 
@@ -131,13 +132,13 @@ func (p *Pool) configure(ctx context.Context, req *tfprotov6.ConfigureProviderRe
 	return &tfprotov6.ConfigureProviderResponse{Diagnostics: append([]*tfprotov6.Diagnostic(nil), l.worker.warnings...)}, nil
 }
 
-// stopAll returns once each busy worker has been told to stop.
+// stopAll returns once each worker that is reading has been told to stop.
 func (p *Pool) stopAll(ctx context.Context) {
 	var told []<-chan struct{}
 	p.mu.Lock()
 	p.stopper.Stop()
 	for _, w := range p.workers {
-		if w.count(isSent) > 0 {
+		if !w.lane.writes() && w.count(isSent) > 0 {
 			told = append(told, p.interrupt(w))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/crash"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag/diagtest"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/runner/worker"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
 )
 
 func (f *fixture) stop() {
@@ -18,37 +19,52 @@ func (f *fixture) stop() {
 	require.Empty(f.t, resp.Error)
 }
 
-func TestStopReachesBusyWorkersAndRetiresThem(t *testing.T) {
+func TestStopInterruptsReadsAndLetsSentWritesFinish(t *testing.T) {
 	onBothProtocols(t, func(t *testing.T, protocol int) {
 		f := newFixture(t, protocol, worker.Options{})
-		calls := []<-chan outcome{
-			f.goWrite(t.Context(), isolated, "note:busy await:never"),
-			f.goWrite(t.Context(), shared, "note:busy await:never"),
-			f.goRead(t.Context(), "note:busy await:never"),
+		writes := []<-chan outcome{
+			f.goWrite(t.Context(), isolated, "note:writing await:go"), f.goWrite(t.Context(), shared, "note:writing await:go"),
 		}
-		busy := f.awaitNoted("busy", 3)
-		idle := f.write(t.Context(), isolated, "").ok(t).PID
+		read := f.goRead(t.Context(), "note:reading await:never")
+		writers, reader := f.awaitNoted("writing", 2), f.awaitNoted("reading", 1)[0]
 
 		f.stop()
 
-		for _, done := range calls {
-			assert.True(t, (<-done).ok(t).Stopped)
+		assert.True(t, (<-read).ok(t).Stopped)
+		assert.NotEqual(t, reader, f.read(t.Context(), "").ok(t).PID, "a worker that was stopped is not used again")
+		f.open("go")
+		for _, done := range writes {
+			assert.False(t, (<-done).ok(t).Stopped)
 		}
-		assert.Subset(t, f.noted("stop"), busy)
-		assert.NotContains(t, f.noted("stop"), idle)
-		assert.NotContains(t, busy, f.read(t.Context(), "").ok(t).PID)
-		assert.NotContains(t, busy, f.write(t.Context(), shared, "").ok(t).PID)
-		assert.Equal(t, idle, f.write(t.Context(), isolated, "").ok(t).PID)
+		for _, pid := range writers {
+			assert.NotContains(t, f.noted("stop"), pid)
+		}
 	})
 }
 
-func TestWriteThatIgnoresStopStillReturnsItsOutcome(t *testing.T) {
+func TestACallersOwnStopperTurnsAwayOnlyItsWrites(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, 5, worker.Options{Env: []string{startVariable + "=await:go"}})
+	var stopper tfrpc.Stopper
+	own, other := f.goWrite(worker.WithStopper(t.Context(), &stopper), isolated, ""), f.goWrite(t.Context(), isolated, "")
+	f.awaitNoted("start", 2)
+
+	stopper.Stop()
+
+	(<-own).died(t, crash.NoStart)
+	f.open("go")
+	(<-other).ok(t)
+}
+
+func TestACancelledWriteThatIgnoresStopStillReturnsItsOutcome(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, 5, worker.Options{})
-	deaf := f.goWrite(t.Context(), isolated, "note:busy await-deaf:go")
+	ctx, cancel := context.WithCancel(t.Context())
+	deaf := f.goWrite(ctx, isolated, "note:busy await-deaf:go")
 	f.awaitNoted("busy", 1)
 
-	f.stop()
+	cancel()
+	f.awaitNoted("stop", 1)
 	f.open("go")
 
 	assert.False(t, (<-deaf).ok(t).Stopped)

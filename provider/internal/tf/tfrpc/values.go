@@ -7,7 +7,9 @@ import (
 )
 
 // valueFields are the fields that hold a value of the type which a call is about, from the oldest to the newest.
-var valueFields = []string{"PriorState", "CurrentState", "Config", "ProposedNewState", "PlannedState", "NewState", "State"}
+var valueFields = []string{
+	"PriorState", "CurrentState", "Config", "ProposedNewState", "PlannedState", "NewState", "State", "UpgradedState",
+}
 
 // Values points to each field of a request or a response, which may be nil, that holds inputs or a state.
 // They come from the oldest to the newest.

@@ -75,10 +75,15 @@ func (c Codec) View(v tftypes.Value) View { return ViewOf(v, c.Block) }
 func (c Codec) Secrets(v tftypes.Value, extra []string) []string {
 	var secrets []string
 	view := c.View(v)
-	for _, path := range append(sensitivePaths(c.Block.Attributes, c.Block.BlockTypes), extra...) {
+	for _, path := range append(c.SensitivePaths(), extra...) {
 		secrets = append(secrets, Strings(At(view, path))...)
 	}
 	return secrets
+}
+
+// SensitivePaths returns the attributes that the schema calls sensitive or write-only.
+func (c Codec) SensitivePaths() []string {
+	return sensitivePaths(c.Block.Attributes, c.Block.BlockTypes)
 }
 
 func sensitivePaths(attributes []*tfprotov6.SchemaAttribute, blocks []*tfprotov6.SchemaNestedBlock) []string {

@@ -11,7 +11,7 @@ import (
 )
 
 // Attr returns an attribute of an object. It is the zero Value where v is null, unknown or has no such attribute.
-func Attr(v tftypes.Value, name string) tftypes.Value { return attributes(v)[name] }
+func Attr(v tftypes.Value, name string) tftypes.Value { return Entries(v)[name] }
 
 // String returns the text of a known string, and "" for anything else.
 func String(v tftypes.Value) string {
@@ -24,7 +24,7 @@ func String(v tftypes.Value) string {
 
 // With returns the object v with one attribute replaced. It returns v itself where there is no such attribute.
 func With(v tftypes.Value, name string, attr tftypes.Value) tftypes.Value {
-	attrs := attributes(v)
+	attrs := Entries(v)
 	if _, ok := attrs[name]; !ok {
 		return v
 	}
@@ -76,8 +76,8 @@ func Rewrite(v tftypes.Value, f func(*tftypes.AttributePath, tftypes.Value) tfty
 
 func present(v tftypes.Value) bool { return v.Type() != nil && v.IsKnown() && !v.IsNull() }
 
-// attributes returns the attributes of an object or the entries of a map, which must not be changed.
-func attributes(v tftypes.Value) map[string]tftypes.Value {
+// Entries returns the attributes of an object or the entries of a map, which must not be changed.
+func Entries(v tftypes.Value) map[string]tftypes.Value {
 	var attrs map[string]tftypes.Value
 	switch v.Type().(type) {
 	case tftypes.Object, tftypes.Map:

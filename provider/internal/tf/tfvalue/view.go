@@ -41,7 +41,7 @@ func plain(v tftypes.Value, block *tfprotov6.SchemaBlock) any {
 		return list
 	case tftypes.Map:
 		entries := View{}
-		for key, entry := range attributes(v) {
+		for key, entry := range Entries(v) {
 			entries[key] = plain(entry, block)
 		}
 		return entries
@@ -49,7 +49,7 @@ func plain(v tftypes.Value, block *tfprotov6.SchemaBlock) any {
 		if v.IsNull() {
 			return nil
 		}
-		return object(attributes(v), block)
+		return object(Entries(v), block)
 	}
 	return primitive(v)
 }

@@ -22,8 +22,8 @@ const (
 	longestWait  = 30 * time.Second
 	// throttleLimit is how long one call puts up with 429. Being told to wait is no failure, so it uses no retry.
 	throttleLimit = 5 * time.Minute
-	// cancelGrace lets a write that is already on the wire report what it made after the run has been cancelled.
-	cancelGrace = 10 * time.Second
+	// timeoutGrace lets a write that is already on the wire report what it made after its operation has timed out.
+	timeoutGrace = 10 * time.Second
 )
 
 type repeatableKey struct{}
@@ -104,9 +104,13 @@ func (x *exchange) attempt(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if req.Method != http.MethodGet && parent.Value(repeatableKey{}) == nil {
-		var release func()
-		parent, release = Linger(parent, cancelGrace)
-		defer release()
+		// Cancelling the run never abandons a write, as the reply may be the only way to learn an id or a secret.
+		deadline, bounded := parent.Deadline()
+		if parent = context.WithoutCancel(parent); bounded {
+			var release context.CancelFunc
+			parent, release = context.WithDeadline(parent, deadline.Add(timeoutGrace))
+			defer release()
+		}
 	}
 	ctx, cancel := context.WithTimeout(parent, x.options.Timeout)
 	defer cancel()

@@ -1,0 +1,65 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// usualFields end the names of fields that hold a secret in any API, as in "client_secret" or "accessToken".
+var usualFields = []string{"secret", "password", "passphrase", "token", "privatekey", "secretkey", "accesskey", "connectionstring"}
+
+// assignment matches a field's name and what leads up to its value: `"secret": "`, `Secret:"` or `secret=`. Each round
+// of quoting puts more backslashes before the quotes.
+var assignment = regexp.MustCompile(`([\w.-]+)(?:\\*["'])?(?: *[:=] *(\\*)(["'])|=)`)
+
+// maskFields masks the values of the named fields and the usual ones, in JSON, Go's own formats, properties and URLs.
+// That catches a secret which we have never seen, such as one in a reply that upstream quotes.
+func maskFields(text string, names []string) string {
+	var out strings.Builder
+	for {
+		m := assignment.FindStringSubmatchIndex(text)
+		if m == nil {
+			return out.String() + text
+		}
+		name, rest := fold(text[m[2]:m[3]]), text[m[1]:]
+		out.WriteString(text[:m[1]])
+		length := 0
+		if slices.ContainsFunc(usualFields, func(end string) bool { return strings.HasSuffix(name, end) }) ||
+			slices.ContainsFunc(names, func(other string) bool { return fold(other) == name }) {
+			if quoted := m[6] >= 0; quoted {
+				length = quotedLength(rest, text[m[6]], m[5]-m[4])
+			} else if length = strings.IndexAny(rest, " \t\r\n&\"'`"); length < 0 {
+				length = len(rest)
+			}
+		}
+		if length > 0 {
+			out.WriteString(Mask)
+		}
+		text = rest[length:]
+	}
+}
+
+// quotedLength returns the length of a value whose opening quote had so many backslashes before it. A value that is
+// never closed, as in a reply that was cut, runs to the end.
+func quotedLength(text string, quote byte, backslashes int) int {
+	// At this depth one of the value's own backslashes takes 2*(backslashes+1) characters, and one of its own quotes
+	// leaves a remainder.
+	run := 0
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '\\':
+			run++
+		case c == quote && run%(2*(backslashes+1)) == backslashes:
+			return i - backslashes
+		default:
+			run = 0
+		}
+	}
+	return len(text)
+}
+
+var separators = strings.NewReplacer("_", "", "-", "", ".", "")
+
+// fold makes "api_key", "apiKey" and "api.key" one name.
+func fold(name string) string { return strings.ToLower(separators.Replace(name)) }

@@ -53,6 +53,7 @@ until it is interrupted. It keeps everything in memory and moves no messages.`,
 	flags.DurationVar(&faults.ProvisionDelay, "provision-delay", 0, "how long clusters, registries and connectors take to provision")
 	flags.DurationVar(&faults.VisibilityDelay, "visibility-delay", 0, "how long new topics, ACLs, schemas and keys take to show")
 	flags.IntVar(&faults.RateLimit, "rate-limit", 0, "answer 429 beyond this many requests a second")
+	flags.DurationVar(&faults.SignInInterval, "sign-in-interval", 0, "answer 429 to OAuth sign-ins this long after each")
 	flags.Float64Var(&faults.ErrorRate, "error-rate", 0, "the `share` of requests, from 0 to 1, that get 429 or 5xx")
 	flags.Float64Var(&faults.CutRate, "cut-rate", 0, "the `share` of writes, from 0 to 1, that take effect and get no reply")
 	flags.Uint64Var(&faults.Seed, "seed", 0, "the seed for --error-rate and --cut-rate")

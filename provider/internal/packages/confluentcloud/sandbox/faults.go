@@ -21,6 +21,8 @@ type Faults struct {
 
 	// RateLimit is the number of requests served in a second. The rest get 429 with Retry-After. 0 is no limit.
 	RateLimit int
+	// SignInInterval is how long the OAuth token endpoint answers 429 after each token that it gives.
+	SignInInterval time.Duration
 	// ErrorRate is the share of requests, from 0 to 1, that get 429, 500, 502 or 503 and have no effect.
 	ErrorRate float64
 	// CutRate is the share of writes, from 0 to 1, that take effect and then lose their connection.
@@ -41,7 +43,7 @@ func (f Faults) validate() error {
 	switch {
 	case !share(f.ErrorRate) || !share(f.CutRate):
 		return errors.New("the error rate and the cut rate are shares from 0 to 1")
-	case f.Latency < 0 || f.ProvisionDelay < 0 || f.VisibilityDelay < 0:
+	case f.Latency < 0 || f.ProvisionDelay < 0 || f.VisibilityDelay < 0 || f.SignInInterval < 0:
 		return errors.New("a delay cannot be negative")
 	case f.RateLimit < 0 || f.PageSize < 0:
 		return errors.New("the rate limit and the page size cannot be negative")
@@ -100,6 +102,8 @@ type chaos struct {
 	served   int
 	injected []*Fault
 	hooks    []*Hook
+
+	lastSignIn time.Time
 }
 
 // SetFaults replaces the server-wide faults. Delays that have begun run to their end.

@@ -71,12 +71,15 @@ func (s *Server) registryScope(c *call, k *key, h handler) reply {
 func (s *Server) newRoutes() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { send(w, r, noRoute(r)) })
+	s.routeSignIns(mux)
 	route := func(authorize scope, pattern string, h handler) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			id, secret, _ := r.BasicAuth()
 			if k := s.store.keys[id]; k != nil && k.Secret == secret && k.usable.passed() {
+				send(w, r, authorize(&call{Request: r}, k, h))
+			} else if k := bearerKey(r); k != nil {
 				send(w, r, authorize(&call{Request: r}, k, h))
 			} else {
 				send(w, r, unauthorized)

@@ -171,7 +171,7 @@ func isWrite(r *http.Request) bool {
 	p := r.URL.EscapedPath()
 	lookup := r.Method == http.MethodPost && path.Dir(p) == "/subjects"
 	check := strings.HasPrefix(p, "/compatibility/") || strings.HasSuffix(p, "/config/validate")
-	return r.Method != http.MethodGet && r.Method != http.MethodHead && !lookup && !check
+	return r.Method != http.MethodGet && r.Method != http.MethodHead && !lookup && !check && !isSignIn(p)
 }
 
 // send encodes a handler's reply.

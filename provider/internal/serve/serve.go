@@ -104,7 +104,7 @@ func Start(ctx context.Context, o Options) (_ *Server, err error) {
 	if s.environment, err = newEnvironment(o); err != nil {
 		return nil, err
 	}
-	if s.dir, err = os.MkdirTemp(socketParent(), "bulkhead-serve-"); err != nil { // Its mode is 0700.
+	if s.dir, err = os.MkdirTemp(worker.SocketParent(), "bulkhead-serve-"); err != nil { // Its mode is 0700.
 		return nil, fmt.Errorf("cannot make a folder for the socket: %w", err)
 	}
 	s.answers.lean = !o.Descriptions
@@ -132,15 +132,6 @@ func Start(ctx context.Context, o Options) (_ *Server, err error) {
 		_ = s.grpc.Serve(s.listener) // It retries what can be retried, and so ends only when the listener is closed.
 	}()
 	return s, nil
-}
-
-// socketParent returns where the private folder goes. A socket's path may have about 100 bytes, and must not depend on
-// a client's working directory.
-func socketParent() string {
-	if dir := os.TempDir(); filepath.IsAbs(dir) && len(dir) <= 60 || filepath.Separator != '/' {
-		return dir
-	}
-	return "/tmp"
 }
 
 func (s *Server) socket() string { return filepath.Join(s.dir, "socket") }

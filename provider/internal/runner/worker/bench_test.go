@@ -25,3 +25,15 @@ func BenchmarkIsolatedWrite(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkBurst starts and configures 32 workers at once, of a provider whose configuration makes no call.
+func BenchmarkBurst(b *testing.B) {
+	f := newFixture(b, 6, worker.Options{MaxUses: 1})
+	_, err := f.configure("key")
+	require.NoError(b, err)
+	for b.Loop() {
+		for _, done := range f.burst(32) {
+			require.NoError(b, (<-done).err)
+		}
+	}
+}

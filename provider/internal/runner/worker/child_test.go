@@ -155,6 +155,10 @@ func perform(ctx context.Context, script string) (stopped bool, err error) {
 			}
 		case "fail":
 			return false, errors.New(argument)
+		case "unset":
+			err = os.Unsetenv(argument)
+		case "temp-file": // By way of a descendant, which has only the variable to go by.
+			err = exec.Command("sh", "-c", `: >"$TMPDIR/$0"`, argument).Run()
 		case "print":
 			fmt.Println(argument)
 		case "log":
@@ -172,6 +176,9 @@ func perform(ctx context.Context, script string) (stopped bool, err error) {
 			journalAs(descendant.Process.Pid, "descendant")
 		default:
 			die(verb, argument)
+		}
+		if err != nil {
+			return false, err
 		}
 	}
 	return false, nil

@@ -22,6 +22,7 @@ type command struct {
 	stdout *os.File
 	stderr *lineWriter
 
+	socket    string // The path that the child announced, if any.
 	endStderr io.Closer
 	startErr  error
 	exited    chan struct{} // Closed once the child is gone and its standard error has been read.
@@ -109,8 +110,19 @@ func (c *command) Stdout() io.ReadCloser {
 	return c.stdout
 }
 
+// PluginToHost notes the address, which go-plugin does not tell if the rest of the handshake is wrong.
 func (c *command) PluginToHost(network, address string) (string, string, error) {
+	if network == "unix" {
+		c.socket = address
+	}
 	return network, address, nil
+}
+
+// removeSocket removes the socket that the child announced, which need not be in the folder that it was given.
+func (c *command) removeSocket() {
+	if info, err := os.Lstat(c.socket); err == nil && info.Mode().Type() == os.ModeSocket {
+		_ = os.Remove(c.socket)
+	}
 }
 
 func (c *command) HostToPlugin(network, address string) (string, string, error) {

@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,13 +35,4 @@ func silence(path string) []string {
 		env = append(env, "TF_LOG_"+logger+"=off")
 	}
 	return env
-}
-
-// socketParent returns where a socket's private folder goes. A socket's path may have about 100 bytes, of which
-// go-plugin's own names take up to 40.
-func socketParent() string {
-	if dir := os.TempDir(); len(dir) <= 60 || filepath.Separator != '/' {
-		return dir
-	}
-	return "/tmp"
 }

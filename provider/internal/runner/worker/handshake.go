@@ -2,13 +2,13 @@ package worker
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
@@ -43,6 +43,16 @@ func startProcess(ctx context.Context, o Options) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
+	config := clientConfig(o)
+	var certificate string
+	if config.TLSConfig, certificate, err = mutualTLS(); err != nil {
+		return nil, err
+	}
+	if p.temp, err = openTempDir(o.Env); err != nil {
+		return nil, err
+	}
+	config.UnixSocketConfig = &plugin.UnixSocketConfig{TempDir: p.temp.path}
+
 	ctx, cancel := context.WithTimeoutCause(ctx, o.StartTimeout, fmt.Errorf("%w within %s", errSlowStart, o.StartTimeout))
 	defer cancel()
 	life, kill := context.WithCancel(context.WithoutCancel(ctx))
@@ -58,16 +68,16 @@ func startProcess(ctx context.Context, o Options) (*process, error) {
 	}}
 
 	var socketDir string
-	config := clientConfig(o)
 	config.RunnerFunc = func(_ hclog.Logger, template *exec.Cmd, dir string) (runner.Runner, error) {
-		p.cmd.Env, socketDir = o.environment(template.Env), dir
+		p.cmd.Env, socketDir = o.environment(append(template.Env, certificate, p.temp.variable())), dir
 		return p.command, nil
 	}
 	config.GRPCDialOptions = []grpc.DialOption{grpc.WithIdleTimeout(0), grpc.WithContextDialer(p.dialOnce)}
 	p.client = plugin.NewClient(config)
-	err = p.connect(ctx)
+	err = p.connect(ctx, config.TLSConfig)
 	// One connection serves for life. Without the socket nobody else can reach a configured provider, and nothing
 	// is left behind even if we are killed.
+	p.removeSocket()
 	_ = os.RemoveAll(socketDir)
 	if err != nil {
 		if socketDir != "" { // Else go-plugin gave up before it came to the command.
@@ -88,9 +98,6 @@ func clientConfig(o Options) *plugin.ClientConfig {
 		SkipHostEnv:      true,
 		StartTimeout:     o.StartTimeout + exitWait, // Ours comes first.
 		Logger:           hclog.NewNullLogger(),
-		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
-		// There a provider listens on loopback TCP, which no folder protects.
-		AutoMTLS: runtime.GOOS == "windows",
 	}
 	if o.Log != nil {
 		relay := func(line []byte) { o.Log(string(line)) }
@@ -99,10 +106,13 @@ func clientConfig(o Options) *plugin.ClientConfig {
 	return config
 }
 
-func (p *process) connect(ctx context.Context) error {
+func (p *process) connect(ctx context.Context, security *tls.Config) error {
 	address, err := p.client.Start()
 	if err != nil {
 		return err
+	}
+	if security.RootCAs == nil {
+		return errors.New("it offers no certificate for mutual TLS")
 	}
 	p.address.Store(&address)
 	connection, err := p.client.Client()

@@ -155,6 +155,10 @@ func (f *fixture) open(gate string) {
 	require.NoError(f.t, os.WriteFile(filepath.Join(f.folder, gate), nil, 0o600))
 }
 
+func (f *fixture) shut(gate string) {
+	require.NoError(f.t, os.Remove(filepath.Join(f.folder, gate)))
+}
+
 // noted returns the process that noted the event, once for each time.
 func (f *fixture) noted(event string) []int {
 	text, _ := os.ReadFile(filepath.Join(f.folder, "journal"))

@@ -31,8 +31,9 @@ func (l *lane) writes() bool { return l.role == IsolatedWrites || l.role == Shar
 
 // worker is a process's place in the pool, from before it starts until it is gone.
 type worker struct {
-	lane   *lane
-	config *tfprotov6.ConfigureProviderRequest // Nil if there was none yet.
+	lane    *lane
+	config  *tfprotov6.ConfigureProviderRequest // Nil if there was none yet.
+	signIns *signIns                            // Of that configuration.
 
 	ready    chan struct{} // Closed once the next three fields are set.
 	process  *process

@@ -24,7 +24,9 @@ const (
 
 // launch adds a worker and starts it in the background, with the process given or else a new one. It needs Pool.mu.
 func (p *Pool) launch(lane *lane, inherited *process) *worker {
-	w := &worker{lane: lane, config: p.config, ready: make(chan struct{}), leases: map[*lease]struct{}{}}
+	w := &worker{
+		lane: lane, config: p.config, signIns: p.signIns, ready: make(chan struct{}), leases: map[*lease]struct{}{},
+	}
 	w.finished, w.finish = context.WithCancel(p.life)
 	p.workers = append(p.workers, w)
 	p.background.Go(func() { p.supervise(w, inherited) })
@@ -66,9 +68,10 @@ func (p *Pool) supervise(w *worker, inherited *process) {
 	p.workers = slices.DeleteFunc(p.workers, func(other *worker) bool { return other == w })
 }
 
-// start returns a process that is ready for calls. Only a quick crash is worth another attempt.
+// start returns a process that is ready for calls. It tries again after a quick crash, and for as long as signIns
+// says after a refused configuration.
 func (p *Pool) start(w *worker, proc *process) (*process, error) {
-	for attempt := 1; ; attempt++ {
+	for attempt := 1; ; {
 		var err error
 		if proc == nil {
 			p.tally(&p.totals.Started)
@@ -87,7 +90,10 @@ func (p *Pool) start(w *worker, proc *process) (*process, error) {
 		if w.finished.Err() != nil {
 			return nil, errClosed
 		}
-		if step, ok := errors.AsType[*setupError](err); ok && step.refusal != nil {
+		if errors.Is(err, errSignInAgain) {
+			continue
+		}
+		if isRefusal(err) {
 			return nil, err
 		}
 		p.tally(&p.totals.Crashes)
@@ -105,6 +111,7 @@ func (p *Pool) start(w *worker, proc *process) (*process, error) {
 			return nil, err
 		}
 		time.Sleep(time.Duration(attempt) * startBackoff)
+		attempt++
 	}
 }
 
@@ -153,11 +160,13 @@ func (p *Pool) setUp(w *worker, proc *process) error {
 	if w.config == nil {
 		return nil
 	}
-	resp, err := provider.ConfigureProvider(w.finished, w.config)
-	if err == nil {
-		w.warnings = resp.Diagnostics
-	}
-	return err
+	return w.signIns.do(w.finished, func() error {
+		resp, err := provider.ConfigureProvider(w.finished, w.config)
+		if err == nil {
+			w.warnings = resp.Diagnostics
+		}
+		return err
+	})
 }
 
 // setupError is the failure of one of the calls that setUp makes.
@@ -171,6 +180,12 @@ func (e *setupError) Error() string {
 	return fmt.Sprintf("a new worker failed in %s: %v", e.method, e.err)
 }
 func (e *setupError) Unwrap() error { return e.err }
+
+// isRefusal reports whether err is a provider's answer to a call of setUp, rather than a crash.
+func isRefusal(err error) bool {
+	step, ok := errors.AsType[*setupError](err)
+	return ok && step.refusal != nil
+}
 
 // setupOutcome is the result for a caller that itself asked for method, and for whom a worker failed to start.
 func setupOutcome(err error, method string) (any, error) {

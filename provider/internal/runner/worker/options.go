@@ -40,6 +40,9 @@ type Options struct {
 
 	// StartTimeout is how long a process may take to become reachable. If zero, it is a minute.
 	StartTimeout time.Duration
+	// SignInTime is how long new workers keep trying a configuration that was accepted before and is now refused.
+	// If zero, it is two minutes, which outlasts a limit that is counted by the minute.
+	SignInTime time.Duration
 	// Grace is how long a call may overrun its timeout before it counts as hung. If zero, it is the timeout again,
 	// but between 30 seconds and 30 minutes.
 	Grace time.Duration
@@ -58,6 +61,9 @@ func (o Options) withDefaults() (Options, error) {
 	}
 	if o.StartTimeout <= 0 {
 		o.StartTimeout = time.Minute
+	}
+	if o.SignInTime <= 0 {
+		o.SignInTime = 2 * time.Minute
 	}
 	if o.MaxWorkers > 0 {
 		return o, nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -27,13 +26,11 @@ func isGone(pid int) bool {
 func TestNoWorkerOrSocketOutlivesAKilledParent(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, 5, worker.Options{})
-	temp, err := os.MkdirTemp("", "s") // Short enough to hold sockets.
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(temp)) })
+	temp := shortFolder(t)
 	self, err := os.Executable()
 	require.NoError(t, err)
 	parent := exec.CommandContext(t.Context(), self)
-	parent.Env = append(f.environment(5), parentVariable+"=1", "TMPDIR="+temp)
+	parent.Env = append(f.environment(5), parentVariable+"=1", "TMPDIR="+temp, socketInTMPDIR)
 	require.NoError(t, parent.Start())
 	workers := f.awaitNoted("busy", 2)
 
@@ -43,9 +40,7 @@ func TestNoWorkerOrSocketOutlivesAKilledParent(t *testing.T) {
 	for _, pid := range workers {
 		eventually(t, func() bool { return isGone(pid) })
 	}
-	left, err := os.ReadDir(temp)
-	require.NoError(t, err)
-	assert.Empty(t, left)
+	assert.Empty(t, namesIn(t, temp))
 }
 
 func TestCloseEndsFrozenWorkersAndDescendants(t *testing.T) {
@@ -59,14 +54,6 @@ func TestCloseEndsFrozenWorkersAndDescendants(t *testing.T) {
 	assert.True(t, isGone(frozen))
 	assert.True(t, isGone(parent))
 	eventually(t, func() bool { return isGone(f.noted("descendant")[0]) })
-}
-
-func TestTemporaryFolderTooLongForASocket(t *testing.T) {
-	long := filepath.Join(t.TempDir(), strings.Repeat("x", 120))
-	require.NoError(t, os.Mkdir(long, 0o700))
-	t.Setenv("TMPDIR", long)
-
-	newFixture(t, 6, worker.Options{}).read(t.Context(), "").ok(t)
 }
 
 func TestDeadAndRetiredWorkersLeaveNoOpenFile(t *testing.T) {

@@ -1,7 +1,7 @@
 // Package worker runs a Terraform provider binary in supervised child processes, so that a crash costs one call.
 //
-// A Pool decides which process serves which call (pool.go, lane.go, lease.go, launch.go). A process is one child, and
-// can say how it died (handshake.go, process.go, exit.go).
+// A Pool decides which process serves which call (pool.go, lane.go, lease.go, launch.go, signin.go). A process is
+// one child, and can say how it died (handshake.go, process.go, exit.go).
 package worker
 
 import (
@@ -45,7 +45,8 @@ type Pool struct {
 	mu       sync.Mutex
 	workers  []*worker
 	config   *tfprotov6.ConfigureProviderRequest
-	failure  error // Why the last launch was given up.
+	signIns  *signIns // Of that configuration.
+	failure  error    // Why the last launch was given up.
 	failedAt time.Time
 	totals   Stats
 }
@@ -117,7 +118,7 @@ func (p *Pool) configure(ctx context.Context, req *tfprotov6.ConfigureProviderRe
 	p.mu.Lock()
 	if !reflect.DeepEqual(p.config, req) {
 		own := *req
-		p.config, p.failure = &own, nil
+		p.config, p.signIns, p.failure = &own, newSignIns(p.options.SignInTime), nil
 		p.replaceWorkers()
 	}
 	p.mu.Unlock()

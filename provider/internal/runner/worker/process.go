@@ -33,6 +33,7 @@ type process struct {
 	conn     *grpc.ClientConn
 	provider tfprotov6.ProviderServer
 	capture  capture
+	temp     tempDir
 	primed   bool // It has been asked for its schema, if it needs to be.
 	// endedBy is set when we end the process ourselves, and takes the place of its exit status.
 	endedBy atomic.Pointer[crash.Error]
@@ -108,4 +109,5 @@ func (p *process) close() {
 	// go-plugin forces the matter only once its request has been answered.
 	defer time.AfterFunc(3*time.Second, func() { _ = p.Kill(context.Background()) }).Stop()
 	p.client.Kill()
+	p.temp.release()
 }

@@ -12,12 +12,13 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/testenv"
 )
 
-// Google's provider speaks protocol 5 and has a schema of over 4 MiB; Helm's speaks 6. Neither is configured here, so
-// neither calls out.
+// Google's provider speaks protocol 5 and has a schema of over 4 MiB; Helm's speaks 6. None is configured here, so
+// none calls out.
 func TestVendorBinaries(t *testing.T) {
 	for binary, resource := range map[string]string{
-		"terraform-provider-google": "google_composer_environment",
-		"terraform-provider-helm":   "helm_release",
+		"terraform-provider-azurerm": "azurerm_batch_pool",
+		"terraform-provider-google":  "google_composer_environment",
+		"terraform-provider-helm":    "helm_release",
 	} {
 		t.Run(binary, func(t *testing.T) {
 			pool := worker.NewPool(worker.Options{Path: testenv.Tool(t, binary), Env: []string{"HOME=" + t.TempDir()}})

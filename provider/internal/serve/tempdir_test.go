@@ -14,7 +14,8 @@ import (
 
 func TestServerStartsWithAnyTMPDIR(t *testing.T) {
 	long := strings.Repeat("x", 120)
-	for name, dir := range map[string]string{"relative": ".", "long": long, "missing": "/no/such", "unwritable": "/proc"} {
+	folders := map[string]string{"relative": ".", "long": long, "missing": "/no/such", "unwritable": "/proc"}
+	for name, dir := range folders {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			require.NoError(t, os.Mkdir(long, 0o700))

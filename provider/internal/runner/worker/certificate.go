@@ -44,6 +44,8 @@ func mutualTLS() (config *tls.Config, variable string, err error) {
 		return nil, "", err
 	}
 	public := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]})
-	config = &tls.Config{Certificates: []tls.Certificate{certificate}, ServerName: "localhost", MinVersion: tls.VersionTLS12}
+	config = &tls.Config{
+		Certificates: []tls.Certificate{certificate}, ServerName: "localhost", MinVersion: tls.VersionTLS12,
+	}
 	return config, "PLUGIN_CLIENT_CERT=" + string(public), nil
 }

@@ -32,7 +32,7 @@ func noLongerAccepted(refusal error, tried time.Duration) error {
 		Code:     codeNoLongerAccepted,
 		Headline: "the provider no longer accepts its configuration",
 		Why:      fmt.Sprintf("it was accepted earlier, and then refused for %s: %v", tried, errors.Unwrap(refusal)),
-		Help: fmt.Sprintf("if sign-ins are throttled, set `%s` to a small number; if the credentials have expired, renew them",
-			MaxWorkersVariable),
+		Help: "if sign-ins are throttled, set `" + MaxWorkersVariable + "` to a small number; " +
+			"if the credentials have expired, renew them",
 	}
 }

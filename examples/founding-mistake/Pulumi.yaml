@@ -10,3 +10,7 @@ config:
     type: integer
     description: The size of the dedicated cluster.
     default: 1
+  environmentId:
+    type: string
+    description: An existing environment for the cluster. Without it, the stack makes its own.
+    default: ""

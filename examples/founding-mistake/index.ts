@@ -5,6 +5,8 @@ interface KafkaArgs {
     /** The name of an existing service account. */
     serviceAccount: pulumi.Input<string>;
     cku: pulumi.Input<number>;
+    /** The id of an existing environment. Without it, the cluster gets a new one. */
+    environmentId?: pulumi.Input<string>;
 }
 
 /** A dedicated cluster whose consumer groups a service account may use. */
@@ -18,9 +20,9 @@ class Kafka extends pulumi.ComponentResource {
         const provider = new confluentcloud.Provider(name, { endpoint: confluentcloud.config.endpoint }, { parent: this });
         const child = { parent: this, provider };
 
-        const environment = new confluentcloud.Environment(name, {}, child);
+        const environmentId = args.environmentId || new confluentcloud.Environment(name, {}, child).id;
         const cluster = new confluentcloud.KafkaCluster(name, {
-            environment: { id: environment.id },
+            environment: { id: environmentId },
             availability: "SINGLE_ZONE",
             cloud: "AWS",
             region: "us-east-2",
@@ -34,7 +36,7 @@ class Kafka extends pulumi.ComponentResource {
                 id: cluster.id,
                 apiVersion: cluster.apiVersion,
                 kind: cluster.kind,
-                environment: { id: environment.id },
+                environment: { id: environmentId },
             },
         }, child);
 
@@ -61,6 +63,7 @@ const config = new pulumi.Config();
 const kafka = new Kafka("orders", {
     serviceAccount: config.require("serviceAccount"),
     cku: config.requireNumber("cku"),
+    environmentId: config.get("environmentId"),
 });
 
 export const bootstrapEndpoint = kafka.bootstrapEndpoint;

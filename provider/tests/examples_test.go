@@ -27,6 +27,14 @@ func newExample(t *testing.T, dir string) example {
 	return example{pulumitest.New(t, pulumitest.Options{Dir: "examples/" + dir, Sandbox: cloud}), t, cloud}
 }
 
+// useExistingEnvironment gives the program an environment that it does not manage.
+func (e example) useExistingEnvironment() sandbox.Environment {
+	environment := e.cloud.PutEnvironment(sandbox.Environment{Governance: "ESSENTIALS"})
+	e.cloud.PutRegistry(sandbox.Registry{Environment: environment.ID})
+	e.SetConfig("environmentId", environment.ID)
+	return environment
+}
+
 // edit replaces a pattern in one of the program's files.
 func (e example) edit(file, pattern, replacement string) {
 	e.t.Helper()
@@ -50,11 +58,17 @@ func TestExampleKafka(t *testing.T) {
 		t.Run(language, func(t *testing.T) {
 			e := newExample(t, "kafka/"+language)
 
+			existing := e.useExistingEnvironment()
 			e.readOnly(func() {
 				preview := e.Preview()
-				assert.Contains(t, preview.Output, "+ 11 to create")
+				assert.Contains(t, preview.Output, "+ 10 to create")
 				assert.NotRegexp(t, `BH\d{4}:`, preview.Diagnostics())
 			})
+			if pulumitest.HasEnvironments(t) {
+				e.cloud.Remove(existing.ID)
+				e.SetConfig("environmentId", nil)
+			}
+			before := e.cloud.State()
 
 			up := e.Up()
 			held := e.wantKafkaStack(3, 1)
@@ -84,7 +98,7 @@ func TestExampleKafka(t *testing.T) {
 			})
 
 			e.Destroy()
-			assert.Equal(t, sandbox.State{}, e.cloud.State())
+			assert.Equal(t, before, e.cloud.State())
 		})
 	}
 }
@@ -166,6 +180,9 @@ func (e example) importKafkaStack(held sandbox.State) {
 func TestExampleFoundingMistake(t *testing.T) {
 	e := newExample(t, "founding-mistake")
 	account := e.cloud.PutServiceAccount(sandbox.ServiceAccount{Name: "platform"})
+	if !pulumitest.HasEnvironments(t) {
+		e.useExistingEnvironment()
+	}
 	before := e.cloud.State()
 	refused := func(r pulumitest.Result) {
 		t.Helper()

@@ -105,6 +105,7 @@ func newInstalledStack(t *testing.T, o pulumitest.Options) ordersStack {
 	t.Helper()
 	o.Plugins = []string{}
 	s := newOrdersStack(t, o)
+	s.SetEnv(pulumitest.UpstreamVariable, "builtin") // How the plugin was installed makes no difference to an engine.
 	s.SetEnv("PATH", pathWithoutPlugin(s.Stack))
 	return s
 }

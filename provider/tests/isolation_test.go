@@ -18,7 +18,7 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/testprovider/journal"
 )
 
-// faultyStack is a stack on the test provider, with one Kafka cluster.
+// faultyStack is a stack with one Kafka cluster.
 type faultyStack struct {
 	*pulumitest.Stack
 	t           *testing.T
@@ -27,14 +27,22 @@ type faultyStack struct {
 	journalPath string
 }
 
+// newFaultyStack runs on the test provider, which keeps a journal and takes FAULTY_FAULTS.
 func newFaultyStack(t *testing.T, program string) *faultyStack {
+	t.Helper()
+	s := newKafkaStack(t, program)
+	s.SetEnv(pulumitest.UpstreamVariable, testenv.Bin(t, "terraform-provider-faulty"))
+	return s
+}
+
+// newKafkaStack runs on the engine under test.
+func newKafkaStack(t *testing.T, program string) *faultyStack {
 	t.Helper()
 	s := &faultyStack{t: t, cloud: pulumitest.Sandbox(t, sandbox.Faults{}), journalPath: filepath.Join(t.TempDir(), "journal")}
 	s.kafka = s.cloud.SeedKafka("lkc-faulty")
-	s.Stack = pulumitest.New(t, pulumitest.Options{Sandbox: s.cloud, JS: "// Set below.", Env: map[string]string{
-		pulumitest.UpstreamVariable: testenv.Bin(t, "terraform-provider-faulty"),
-		journal.Variable:            s.journalPath,
-	}})
+	s.Stack = pulumitest.New(t, pulumitest.Options{
+		Sandbox: s.cloud, JS: "// Set below.", Env: map[string]string{journal.Variable: s.journalPath},
+	})
 	s.setProgram(program)
 	return s
 }
@@ -78,10 +86,8 @@ const twentyTopics = `for (let i = 1; i <= 20; i++) topic("topic-" + i);`
 
 func TestOnePanicAmongTwentyTopicsCostsOneTopic(t *testing.T) {
 	t.Parallel()
-	s := newFaultyStack(t, twentyTopics)
-	if pulumitest.Vendor() {
-		s.SetEnv(pulumitest.UpstreamVariable, os.Getenv(pulumitest.UpstreamVariable))
-	}
+	s := newKafkaStack(t, twentyTopics)
+	s.SetEnv(pulumitest.UpstreamVariable, pulumitest.VendorBinary(t))
 	s.cloud.SetFaults(sandbox.Faults{NullSettingTopics: []string{"topic-7"}})
 	// No create goes on until all twenty are under way, so that the panic has nineteen neighbours.
 	held := s.cloud.Hold(sandbox.Match{Writes: true})
@@ -201,11 +207,8 @@ func TestStackMovesBetweenEnginesWithNoDiff(t *testing.T) {
 		resource("ServiceAccount", "app", {displayName: "app"});
 		topic("orders", {partitionsCount: 3, config: {"retention.ms": "60000"}});
 		acl("orders-read");`
-	s := newFaultyStack(t, program)
-	binary := testenv.Bin(t, "terraform-provider-faulty")
-	if pulumitest.Vendor() {
-		binary = os.Getenv(pulumitest.UpstreamVariable)
-	}
+	s := newKafkaStack(t, program)
+	binary := pulumitest.VendorBinary(t)
 
 	s.SetEnv(pulumitest.UpstreamVariable, "builtin")
 	s.Up()

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +23,8 @@ type releasedStack struct {
 	*pulumitest.Stack
 	cloud *sandbox.Server
 	audit sandbox.Topic
+	// unmanaged is what had to be taken out of the stack, as the engine has no such resource.
+	unmanaged sandbox.State
 }
 
 func openReleasedStack(t *testing.T) releasedStack {
@@ -31,14 +35,20 @@ func openReleasedStack(t *testing.T) releasedStack {
 		return string(text)
 	}
 	cloud := pulumitest.Sandbox(t, sandbox.Faults{})
-	s := pulumitest.New(t, pulumitest.Options{Sandbox: cloud, JS: read("program.js")})
-	export := strings.ReplaceAll(read("state.json"), "$SANDBOX_URL", cloud.URL)
+	var held, unmanaged sandbox.State
+	require.NoError(t, json.Unmarshal([]byte(read("sandbox.json")), &held))
+	program, export := read("program.js"), strings.ReplaceAll(read("state.json"), "$SANDBOX_URL", cloud.URL)
+	if !pulumitest.HasEnvironments(t) {
+		unmanaged.Environments = held.Environments
+		program = regexp.MustCompile(`resource\("Environment".*`).
+			ReplaceAllString(program, pulumitest.JSON(held.Environments[0])+";")
+		export = withoutResource(t, export, "urn:pulumi:dev::test::confluentcloud:index/environment:Environment::dev")
+	}
+	s := pulumitest.New(t, pulumitest.Options{Sandbox: cloud, JS: program})
 	s.ImportState(export)
 
 	var saved struct{ Deployment pulumitest.State }
-	var held sandbox.State
 	require.NoError(t, json.Unmarshal([]byte(export), &saved))
-	require.NoError(t, json.Unmarshal([]byte(read("sandbox.json")), &held))
 	key, _ := saved.Deployment.Find("app-key")
 	held.APIKeys[0].Secret = pulumitest.Plain(key.Outputs["secret"]).(string)
 	cloud.PutEnvironment(held.Environments[0])
@@ -52,7 +62,29 @@ func openReleasedStack(t *testing.T) releasedStack {
 	require.Equal(t, held, cloud.State())
 	audit, ok := held.Topic(held.Clusters[0].ID, "audit")
 	require.True(t, ok)
-	return releasedStack{s, cloud, audit}
+	return releasedStack{s, cloud, audit, unmanaged}
+}
+
+// withoutResource takes a resource out of an export, and out of the dependencies of the others.
+func withoutResource(t *testing.T, export, urn string) string {
+	var prune func(any) any
+	prune = func(value any) any {
+		switch v := value.(type) {
+		case map[string]any:
+			for key, member := range v {
+				v[key] = prune(member)
+			}
+		case []any:
+			return slices.DeleteFunc(v, func(item any) bool {
+				resource, _ := prune(item).(map[string]any)
+				return item == urn || resource["urn"] == urn
+			})
+		}
+		return value
+	}
+	var whole any
+	require.NoError(t, json.Unmarshal([]byte(export), &whole))
+	return pulumitest.JSON(prune(whole))
 }
 
 func TestAReleasedStackAdoptsItsUnconfirmedTopicAndChangesNothingElse(t *testing.T) {
@@ -71,7 +103,7 @@ func TestAReleasedStackAdoptsItsUnconfirmedTopicAndChangesNothingElse(t *testing
 
 	s.Destroy()
 	assert.Len(t, s.cloud.Requests(sandbox.Match{Method: "DELETE", Path: "/topics/audit"}), 1, "it is ours now")
-	assert.Zero(t, s.cloud.State())
+	assert.Equal(t, s.unmanaged, s.cloud.State())
 }
 
 func TestAReleasedStackCreatesItsUnconfirmedTopicUnlessItIsAnothers(t *testing.T) {
@@ -97,6 +129,7 @@ func TestDestroyingAReleasedStackSendsNoDeleteForItsUnconfirmedTopic(t *testing.
 	diagtest.Want(t, s.Destroy().Diagnostics(), "BH2021", "/audit")
 
 	assert.Empty(t, s.cloud.Requests(sandbox.Match{Writes: true, Path: "/topics/audit"}))
-	assert.Len(t, s.cloud.Requests(sandbox.Match{Method: "DELETE"}), 6, "one for each of the other resources")
+	assert.Len(t, s.cloud.Requests(sandbox.Match{Method: "DELETE"}), 6-len(s.unmanaged.Environments),
+		"one for each of the other resources")
 	assert.Empty(t, s.Export().Managed())
 }

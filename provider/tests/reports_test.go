@@ -252,10 +252,8 @@ func TestReportAForbiddenRefresh(t *testing.T) {
 }
 
 func TestReportAKeyWhoseWaitFails(t *testing.T) {
-	if !pulumitest.Vendor() {
-		t.Skip("the built-in engine saves the key; set " + pulumitest.UpstreamVariable + " to Confluent's binary")
-	}
 	w := newReportWorld(t)
+	w.SetEnv(pulumitest.UpstreamVariable, pulumitest.VendorBinary(t)) // The built-in engine saves the key.
 	w.cloud.PutServiceAccount(sandbox.ServiceAccount{ID: "sa-1", Name: "app"})
 	w.cloud.Inject(sandbox.Fault{Match: sandbox.Match{Path: "/cmk/v2/clusters/"}, Status: http.StatusBadRequest})
 	w.program(`resource("ApiKey", "key", {

@@ -18,7 +18,7 @@ import (
 
 func TestSharedServerPrintsItsAddressAndCleansUp(t *testing.T) {
 	t.Parallel()
-	host := newSharedHost(t, "faulty")
+	host := newSharedHost(t, "vendor")
 	cmd := host.bulkhead("serve", "confluent")
 	line, _ := sharedFirstLine(t, cmd)
 	server := &sharedServer{sharedHost: host, cmd: cmd}

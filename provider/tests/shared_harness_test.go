@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud/sandbox"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/pulumitest"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/testenv"
 )
 
@@ -33,10 +34,14 @@ type sharedHost struct {
 	env []string
 }
 
-// newSharedHost serves `confluent` from "builtin", or from the test provider for "faulty".
+// newSharedHost serves `confluent` from "builtin", from the test provider for "faulty", or from
+// pulumitest.VendorBinary for "vendor".
 func newSharedHost(t *testing.T, engine string, env ...string) *sharedHost {
-	if engine == "faulty" {
+	switch engine {
+	case "faulty":
 		engine = testenv.Bin(t, "terraform-provider-faulty")
+	case "vendor":
+		engine, env = pulumitest.VendorBinary(t), append(env, "TF_ACC=1")
 	}
 	home := t.TempDir()
 	config := filepath.Join(home, "tofurc")
@@ -100,6 +105,9 @@ type sharedServer struct {
 
 func (h *sharedHost) serve(args ...string) *sharedServer {
 	h.t.Helper()
+	if slices.Contains(h.env, "TF_ACC=1") {
+		args = append(args, "--pass-env", "TF_ACC")
+	}
 	s := &sharedServer{sharedHost: h, cmd: h.bulkhead(append([]string{"serve", "--json"}, args...)...)}
 	s.cmd.Stderr = &s.stderr
 	s.value, _ = sharedFirstLine(h.t, s.cmd)

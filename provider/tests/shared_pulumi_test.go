@@ -34,7 +34,7 @@ func (s *sharedServer) stack(cloud *sandbox.Server, kafka sandbox.Access, topics
 func TestSharedPulumiRecoversAsWithItsOwnWorkers(t *testing.T) {
 	t.Parallel()
 	cloud := pulumitest.Sandbox(t, sandbox.Faults{NullSettingTopics: []string{"cursed"}})
-	server := newSharedHost(t, "faulty").serve("confluent")
+	server := newSharedHost(t, "vendor").serve("confluent")
 	s := server.stack(cloud, cloud.SeedKafka("lkc-east"), "orders", "cursed", "audit")
 
 	failed := s.Fail("up", "--continue-on-error")
@@ -58,7 +58,7 @@ func TestSharedPulumiRecoversAsWithItsOwnWorkers(t *testing.T) {
 
 func TestSharedPulumiImportsWithItsOwnVariables(t *testing.T) {
 	t.Parallel()
-	for _, engine := range []string{"builtin", "faulty"} {
+	for _, engine := range []string{"builtin", "vendor"} {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
 			cloud := pulumitest.Sandbox(t, sandbox.Faults{})
@@ -81,7 +81,7 @@ func TestSharedTenantsNeverMix(t *testing.T) {
 	t.Parallel()
 	const clients, topicsEach, kills = 8, 5, 6
 	cloud := pulumitest.Sandbox(t, sandbox.Faults{})
-	server := newSharedHost(t, "faulty").serve("confluent", "--max-uses", "15")
+	server := newSharedHost(t, "vendor").serve("confluent", "--max-uses", "15")
 	var keys [4]sandbox.Access
 	for i := range keys {
 		keys[i] = cloud.SeedKafka("lkc-east")

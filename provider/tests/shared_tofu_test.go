@@ -23,7 +23,7 @@ import (
 
 func TestSharedTofuPlansAppliesAndDestroys(t *testing.T) {
 	t.Parallel()
-	for _, engine := range []string{"builtin", "faulty"} {
+	for _, engine := range []string{"builtin", "vendor"} {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
 			cloud := pulumitest.Sandbox(t, sandbox.Faults{})
@@ -83,7 +83,7 @@ func TestSharedTofuHearsOfTheMissingEndpointAtPlan(t *testing.T) {
 func TestSharedTofuLosesOneResourceToAPanic(t *testing.T) {
 	t.Parallel()
 	cloud := pulumitest.Sandbox(t, sandbox.Faults{NullSettingTopics: []string{"cursed"}})
-	server := newSharedHost(t, "faulty").serve("confluent")
+	server := newSharedHost(t, "vendor").serve("confluent")
 	w := server.workspace(tofuConfluent + tofuProvider(cloud, cloud.SeedKafka("lkc-east"), "") +
 		tofuTopic("orders", "") + tofuTopic("cursed", "") + tofuTopic("audit", ""))
 

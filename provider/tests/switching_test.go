@@ -174,15 +174,16 @@ func TestOfficialStackIsDestroyedAsItStands(t *testing.T) {
 func TestAStackMovesBetweenEngines(t *testing.T) {
 	t.Parallel()
 	cloud := pulumitest.Sandbox(t, sandbox.Faults{})
-	s := pulumitest.New(t, pulumitest.Options{Sandbox: cloud, Env: map[string]string{pulumitest.UpstreamVariable: "builtin"}, JS: `
-const env = resource("Environment", "env", {});
+	s := pulumitest.New(t, pulumitest.Options{Sandbox: cloud, JS: `
+const env = ` + pulumitest.Environment(t, cloud, "env") + `;
 const cluster = resource("KafkaCluster", "cluster", {
-	availability: "SINGLE_ZONE", cloud: "AWS", region: "us-east-1", basic: {}, environment: {id: env},
+	availability: "SINGLE_ZONE", cloud: "AWS", region: "us-east-1", basic: {}, environment: {id: env.id},
 }, {customTimeouts: {create: "5m"}});
 resource("ServiceAccount", "app", {});
 `})
+	s.SetEnv(pulumitest.UpstreamVariable, "builtin")
 	s.Up()
-	s.SetEnv(pulumitest.UpstreamVariable, testenv.Bin(t, "terraform-provider-faulty"))
+	s.SetEnv(pulumitest.UpstreamVariable, pulumitest.VendorBinary(t))
 	assert.NotContains(t, s.NoChanges().Output, "built-in engine")
 	s.Refresh("--expect-no-changes")
 	s.SetEnv(pulumitest.UpstreamVariable, "builtin")

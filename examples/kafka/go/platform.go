@@ -1,7 +1,10 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/config"
 
 	"github.com/pulumi-bulkhead/bulkhead/sdk/go/confluentcloud"
 )
@@ -17,16 +20,13 @@ type platform struct {
 
 func newPlatform(ctx *pulumi.Context) (*platform, error) {
 	prefix := "shop-" + ctx.Stack()
-	environment, err := confluentcloud.NewEnvironment(ctx, "shop", &confluentcloud.EnvironmentArgs{
-		DisplayName:      pulumi.String(prefix),
-		StreamGovernance: confluentcloud.EnvironmentStreamGovernanceArgs{Package: pulumi.String("ESSENTIALS")},
-	})
+	environmentID, err := chooseEnvironment(ctx, prefix)
 	if err != nil {
 		return nil, err
 	}
 	cluster, err := confluentcloud.NewKafkaCluster(ctx, "shop", &confluentcloud.KafkaClusterArgs{
 		DisplayName:  pulumi.String(prefix),
-		Environment:  confluentcloud.KafkaClusterEnvironmentArgs{Id: environment.ID()},
+		Environment:  confluentcloud.KafkaClusterEnvironmentArgs{Id: environmentID},
 		Availability: pulumi.String("SINGLE_ZONE"),
 		Cloud:        pulumi.String("AWS"),
 		Region:       pulumi.String("us-east-2"),
@@ -50,7 +50,7 @@ func newPlatform(ctx *pulumi.Context) (*platform, error) {
 	admin, err := confluentcloud.NewRoleBinding(ctx, "manager-admin", &confluentcloud.RoleBindingArgs{
 		Principal:  pulumi.Sprintf("User:%s", manager.ID()),
 		RoleName:   pulumi.String("EnvironmentAdmin"),
-		CrnPattern: environment.ResourceName,
+		CrnPattern: cluster.RbacCrn.ApplyT(environmentCRN).(pulumi.StringOutput),
 	})
 	if err != nil {
 		return nil, err
@@ -61,7 +61,7 @@ func newPlatform(ctx *pulumi.Context) (*platform, error) {
 			Owner:       confluentcloud.ApiKeyOwnerArgs{Id: manager.ID(), ApiVersion: manager.ApiVersion, Kind: manager.Kind},
 			ManagedResource: confluentcloud.ApiKeyManagedResourceArgs{
 				Id: id, ApiVersion: apiVersion, Kind: kind,
-				Environment: confluentcloud.ApiKeyManagedResourceEnvironmentArgs{Id: environment.ID()},
+				Environment: confluentcloud.ApiKeyManagedResourceEnvironmentArgs{Id: environmentID},
 			},
 		}, pulumi.DependsOn([]pulumi.Resource{admin})) // the role must outlive everything that the key manages
 	}
@@ -75,4 +75,24 @@ func newPlatform(ctx *pulumi.Context) (*platform, error) {
 		return nil, err
 	}
 	return &platform{prefix, cluster, registry, kafkaKey, registryKey}, nil
+}
+
+// chooseEnvironment returns the id of the environment that the configuration names, or else of a new one.
+func chooseEnvironment(ctx *pulumi.Context, name string) (pulumi.StringInput, error) {
+	if id := config.Get(ctx, "environmentId"); id != "" {
+		return pulumi.String(id), nil
+	}
+	environment, err := confluentcloud.NewEnvironment(ctx, "shop", &confluentcloud.EnvironmentArgs{
+		DisplayName:      pulumi.String(name),
+		StreamGovernance: confluentcloud.EnvironmentStreamGovernanceArgs{Package: pulumi.String("ESSENTIALS")},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return environment.ID(), nil
+}
+
+func environmentCRN(clusterCRN string) string {
+	crn, _, _ := strings.Cut(clusterCRN, "/cloud-cluster=")
+	return crn
 }

@@ -8,14 +8,17 @@ import pulumi
 config = pulumi.Config()
 prefix = f"shop-{pulumi.get_stack()}"
 
-environment = confluentcloud.Environment(
-    "shop", display_name=prefix, stream_governance={"package": "ESSENTIALS"}
+environment_id: pulumi.Input[str] = (
+    config.get("environmentId")
+    or confluentcloud.Environment(
+        "shop", display_name=prefix, stream_governance={"package": "ESSENTIALS"}
+    ).id
 )
 
 cluster = confluentcloud.KafkaCluster(
     "shop",
     display_name=prefix,
-    environment={"id": environment.id},
+    environment={"id": environment_id},
     availability="SINGLE_ZONE",
     cloud="AWS",
     region="us-east-2",
@@ -42,7 +45,8 @@ admin = confluentcloud.RoleBinding(
     "manager-admin",
     principal=pulumi.Output.concat("User:", manager.id),
     role_name="EnvironmentAdmin",
-    crn_pattern=environment.resource_name,
+    # The cluster's environment.
+    crn_pattern=cluster.rbac_crn.apply(lambda crn: crn.split("/cloud-cluster=")[0]),
 )
 
 
@@ -63,7 +67,7 @@ def manager_key(
             "id": target.id,
             "api_version": target.api_version,
             "kind": target.kind,
-            "environment": {"id": environment.id},
+            "environment": {"id": environment_id},
         },
         # The role must outlive everything that the key manages.
         opts=pulumi.ResourceOptions(depends_on=[admin]),

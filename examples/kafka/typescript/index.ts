@@ -5,14 +5,14 @@ import * as pulumi from "@pulumi/pulumi";
 const config = new pulumi.Config();
 const prefix = `shop-${pulumi.getStack()}`;
 
-const environment = new confluentcloud.Environment("shop", {
+const environmentId = config.get("environmentId") || new confluentcloud.Environment("shop", {
     displayName: prefix,
     streamGovernance: { package: "ESSENTIALS" },
-});
+}).id;
 
 const cluster = new confluentcloud.KafkaCluster("shop", {
     displayName: prefix,
-    environment: { id: environment.id },
+    environment: { id: environmentId },
     availability: "SINGLE_ZONE",
     cloud: "AWS",
     region: "us-east-2",
@@ -33,7 +33,7 @@ const manager = new confluentcloud.ServiceAccount("manager", {
 const admin = new confluentcloud.RoleBinding("manager-admin", {
     principal: pulumi.interpolate`User:${manager.id}`,
     roleName: "EnvironmentAdmin",
-    crnPattern: environment.resourceName,
+    crnPattern: cluster.rbacCrn.apply(crn => crn.split("/cloud-cluster=")[0]), // the cluster's environment
 });
 
 function managerCredentials(name: string, target: Pick<confluentcloud.KafkaCluster, "id" | "apiVersion" | "kind">) {
@@ -44,7 +44,7 @@ function managerCredentials(name: string, target: Pick<confluentcloud.KafkaClust
             id: target.id,
             apiVersion: target.apiVersion,
             kind: target.kind,
-            environment: { id: environment.id },
+            environment: { id: environmentId },
         },
     }, { dependsOn: admin }); // the role must outlive everything that the key manages
     return { key: key.id, secret: key.secret };

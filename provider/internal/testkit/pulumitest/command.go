@@ -119,6 +119,7 @@ type Command struct {
 // Start starts a command. One that still runs when the test ends is interrupted, and then killed.
 func (s *Stack) Start(command string, args ...string) *Command {
 	s.t.Helper()
+	s.enrol(command)
 	ctx, cancel := context.WithTimeout(context.Background(), commandLimit)
 	cmd := exec.CommandContext(ctx, s.pulumi,
 		slices.Concat([]string{"--non-interactive", "--color=never", command}, defaultFlags[command], args)...)

@@ -1,7 +1,6 @@
 package pulumitest
 
 import (
-	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -12,25 +11,6 @@ import (
 
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/testenv"
 )
-
-// UpstreamVariable chooses the Confluent engine. Stacks take it from the test's own environment, and else use the
-// built-in engine.
-const UpstreamVariable = "BULKHEAD_UPSTREAM_CONFLUENT"
-
-// Vendor reports whether stacks run on a provider binary unless a test says otherwise.
-func Vendor() bool { return upstream() != "builtin" }
-
-// VendorBinary is for a test of how Bulkhead copes with Confluent's binary. It returns the binary that
-// UpstreamVariable names, or else the test provider that has that binary's habits.
-func VendorBinary(t testing.TB) string {
-	t.Helper()
-	if Vendor() {
-		return upstream()
-	}
-	return testenv.Bin(t, "terraform-provider-habits")
-}
-
-func upstream() string { return cmp.Or(os.Getenv(UpstreamVariable), "builtin") }
 
 // inherited are the only variables that pass from the test to the CLI, besides PATH.
 var inherited = []string{"TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "COMSPEC", "PATHEXT", "LD_LIBRARY_PATH"}
@@ -69,7 +49,6 @@ func (s *Stack) cleanEnvironment(o Options, home, state string) map[string]strin
 	env["PATH"] = strings.Join(path, string(os.PathListSeparator))
 	env["HOME"], env["USERPROFILE"] = home, home
 	env["PULUMI_HOME"], env["BULKHEAD_HOME"] = s.PulumiHome, s.BulkheadHome
-	env[UpstreamVariable] = upstream()
 	if Vendor() {
 		env["TF_ACC"] = "1" // cuts the fixed sleeps of Confluent's binary from up to 90 seconds to half a second
 	}
@@ -93,6 +72,9 @@ func DeadEnd(t testing.TB) string {
 // Environ is the environment of the stack's commands, in the form that exec.Cmd takes.
 func (s *Stack) Environ() []string {
 	var env []string
+	if _, pinned := s.env[UpstreamVariable]; !pinned {
+		env = append(env, UpstreamVariable+"="+upstream())
+	}
 	for name, value := range s.env {
 		if value != "" {
 			env = append(env, name+"="+value)

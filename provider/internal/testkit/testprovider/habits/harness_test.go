@@ -1,0 +1,176 @@
+package habits_test
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/packages/confluentcloud/sandbox"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/plugintest"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/pulumitest"
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
+)
+
+type object = map[string]any
+
+// world is a binary that is configured for a sandbox, which holds a cluster, a registry and a service account.
+type world struct {
+	plugintest.Provider
+	t               *testing.T
+	cloud           *sandbox.Server
+	kafka, registry sandbox.Access
+	tmp             string
+}
+
+func newWorld(t *testing.T) *world {
+	t.Parallel()
+	binary, cloud, proxy := pulumitest.VendorBinary(t), pulumitest.Sandbox(t, sandbox.Faults{}), pulumitest.DeadEnd(t)
+	cloud.PutServiceAccount(sandbox.ServiceAccount{ID: "sa-owner"})
+	tmp, err := os.MkdirTemp("", "") // A test's own folder can be too long for a socket.
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(tmp)) })
+	w := &world{t: t, cloud: cloud, kafka: cloud.SeedKafka("lkc-1"), registry: cloud.SeedRegistry("lsrc-1"), tmp: tmp}
+	w.Provider = plugintest.Start(t, binary,
+		"TF_ACC=1", "HTTP_PROXY="+proxy, "HTTPS_PROXY="+proxy, "TMPDIR="+tmp, "PLUGIN_UNIX_SOCKET_DIR="+t.TempDir())
+	resp, err := w.ConfigureProvider(t.Context(), &tfprotov6.ConfigureProviderRequest{
+		Config: w.encode(w.Schema.Provider, object{
+			"endpoint": cloud.URL, "cloud_api_key": cloud.CloudKey, "cloud_api_secret": cloud.CloudSecret,
+		}),
+	})
+	require.NoError(t, err)
+	require.Empty(t, resp.Diagnostics)
+	return w
+}
+
+// inputs returns those of a resource of the type, which is named without "confluent_".
+func (w *world) inputs(kind string) object {
+	id := func(id string) []object { return []object{{"id": id}} }
+	through := func(parent string, a sandbox.Access, rest object) object {
+		rest[parent], rest["rest_endpoint"] = id(a.ID), a.Endpoint
+		rest["credentials"] = []object{{"key": a.Key, "secret": a.Secret}}
+		return rest
+	}
+	environment := id(w.kafka.Environment)
+	return map[string]object{
+		"service_account": {"display_name": "app"},
+		"role_binding": {
+			"principal": "User:sa-owner", "role_name": "OrganizationAdmin",
+			"crn_pattern": "crn://confluent.cloud/organization=" + sandbox.OrganizationID,
+		},
+		"api_key": {
+			"owner": []object{{"id": "sa-owner", "kind": "ServiceAccount", "api_version": "iam/v2"}},
+			"managed_resource": []object{
+				{"id": w.kafka.ID, "kind": "Cluster", "api_version": "cmk/v2", "environment": environment},
+			},
+		},
+		"kafka_cluster": {
+			"display_name": "main", "availability": "SINGLE_ZONE", "cloud": "AWS", "region": "us-east-2",
+			"basic": []object{{}}, "environment": environment,
+		},
+		"connector": {
+			"environment": environment, "kafka_cluster": id(w.kafka.ID),
+			"config_nonsensitive": object{"name": "source", "connector.class": "DatagenSource", "kafka.topic": "orders"},
+			"config_sensitive":    object{"connection.url": "echoed", "kafka.api.secret": "masked"},
+		},
+		"kafka_topic": through("kafka_cluster", w.kafka, object{"topic_name": "orders"}),
+		"subject_config": through("schema_registry_cluster", w.registry,
+			object{"subject_name": "orders-value", "compatibility_level": "FULL"}),
+	}[kind]
+}
+
+func (w *world) schema(kind string) *tfprotov6.Schema {
+	return w.Schema.ResourceSchemas["confluent_"+kind]
+}
+
+func (w *world) encode(schema *tfprotov6.Schema, value object) *tfprotov6.DynamicValue {
+	text, err := json.Marshal(value)
+	require.NoError(w.t, err)
+	decoded, err := tfprotov6.DynamicValue{JSON: text}.Unmarshal(schema.ValueType())
+	require.NoError(w.t, err)
+	encoded, err := tfprotov6.NewDynamicValue(schema.ValueType(), decoded)
+	require.NoError(w.t, err)
+	return &encoded
+}
+
+// outcome is what a call leaves in the state, and what it says.
+type outcome struct {
+	encoded *tfprotov6.DynamicValue
+	state   tftypes.Value
+	said    string
+}
+
+func (o outcome) id() string { return tfvalue.String(tfvalue.Attr(o.state, "id")) }
+
+func (w *world) outcome(kind string, state *tfprotov6.DynamicValue, ds []*tfprotov6.Diagnostic) outcome {
+	o := outcome{encoded: state}
+	for _, d := range ds {
+		o.said += d.Summary + d.Detail
+	}
+	if state != nil {
+		var err error
+		o.state, err = state.Unmarshal(w.schema(kind).ValueType())
+		require.NoError(w.t, err)
+	}
+	return o
+}
+
+// plan returns the request that would create a resource, with the changes laid over its usual inputs.
+func (w *world) plan(kind string, changes object) *tfprotov6.ApplyResourceChangeRequest {
+	inputs := w.inputs(kind)
+	maps.Copy(inputs, changes)
+	config, none := w.encode(w.schema(kind), inputs), w.encode(w.schema(kind), nil)
+	plan, err := w.PlanResourceChange(w.t.Context(), &tfprotov6.PlanResourceChangeRequest{
+		TypeName: "confluent_" + kind, PriorState: none, ProposedNewState: config, Config: config,
+	})
+	require.NoError(w.t, err)
+	require.Empty(w.t, plan.Diagnostics)
+	return &tfprotov6.ApplyResourceChangeRequest{
+		TypeName: "confluent_" + kind, PriorState: none, Config: config,
+		PlannedState: plan.PlannedState, PlannedPrivate: plan.PlannedPrivate,
+	}
+}
+
+func (w *world) apply(kind string, req *tfprotov6.ApplyResourceChangeRequest) outcome {
+	resp, err := w.ApplyResourceChange(w.t.Context(), req)
+	require.NoError(w.t, err)
+	return w.outcome(kind, resp.NewState, resp.Diagnostics)
+}
+
+func (w *world) create(kind string) outcome { return w.apply(kind, w.plan(kind, nil)) }
+
+func (w *world) created(kind string) outcome {
+	o := w.create(kind)
+	require.Empty(w.t, o.said)
+	return o
+}
+
+func (w *world) delete(kind string, prior outcome) outcome {
+	none := w.encode(w.schema(kind), nil)
+	return w.apply(kind, &tfprotov6.ApplyResourceChangeRequest{
+		TypeName: "confluent_" + kind, PriorState: prior.encoded, PlannedState: none, Config: none,
+	})
+}
+
+func (w *world) read(kind string, prior outcome) outcome {
+	resp, err := w.ReadResource(w.t.Context(),
+		&tfprotov6.ReadResourceRequest{TypeName: "confluent_" + kind, CurrentState: prior.encoded})
+	require.NoError(w.t, err)
+	return w.outcome(kind, resp.NewState, resp.Diagnostics)
+}
+
+// stopAt stops the provider when a request is held. The request is never released.
+func (w *world) stopAt(held sandbox.Held) {
+	go func() {
+		select {
+		case <-held.Arrived:
+			_, _ = w.StopProvider(w.t.Context(), &tfprotov6.StopProviderRequest{}) // The test may end before the answer.
+		case <-w.t.Context().Done():
+		}
+	}()
+}

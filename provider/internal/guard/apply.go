@@ -131,14 +131,18 @@ func (w *write) delete(ctx context.Context) *applyResponse {
 	if refusal := w.checkLocation(ctx, f); refusal != nil {
 		return w.keepPrior(refusal)
 	}
+	stop := w.stopper.Next()
 	resp, err := w.next.ApplyResourceChange(ctx, w.req)
 	if err == nil && !diag.HasError(resp.Diagnostics) {
 		return resp
 	}
 	// Many providers refuse to delete what is gone, so a delete that was cut short after it worked would never end.
-	if err != nil && w.readAfterFailure(ctx, w.prior, w.req.PlannedPrivate).absent() {
+	cutShort := err != nil || ctx.Err() != nil || stop.Err() != nil
+	if cutShort && w.readAfterFailure(ctx, w.prior, w.req.PlannedPrivate).absent() {
 		ds := w.failure(ctx, nil, err, "the object was gone afterwards, so the delete counts as done")
-		ds[0].Severity = tfprotov6.DiagnosticSeverityWarning
+		for _, d := range ds {
+			d.Severity = tfprotov6.DiagnosticSeverityWarning
+		}
 		return &applyResponse{NewState: w.Encode(w.Null()), Diagnostics: ds}
 	}
 	return w.keepPrior(w.failure(ctx, resp.Diagnostics, err, "the object stays in the state"))

@@ -320,6 +320,21 @@ func TestADeleteThatDies(t *testing.T) {
 	require.True(t, r.state.IsNull())
 }
 
+func TestAStoppedDeleteIsDoneOnlyIfTheObjectIsGone(t *testing.T) {
+	for _, gone := range []bool{true, false} {
+		r := newWorld(t).existing(nil)
+		r.w.failAt("delete", func() error {
+			if gone {
+				r.w.put("c1/q", -1)
+			}
+			_, _ = r.w.server.StopProvider(t.Context(), nil)
+			return errors.New("context canceled")
+		})
+		require.Equal(t, gone, r.destroy().state.IsNull())
+		require.Equal(t, gone, r.said == "", r.said)
+	}
+}
+
 func TestEachWayOfBeingCutShortHasACode(t *testing.T) {
 	for code, err := range map[diag.Code]error{
 		"BH2002": &crash.Error{Kind: crash.Exit, Cause: "exit status 3"},

@@ -102,7 +102,7 @@ func TestCheckHoldsTheDeclaredTypesAgainstANamedBinary(t *testing.T) {
 	for _, name := range []string{"confluentcloud.yaml", "confluentcloud.schema.yaml", "confluentcloud.types.yaml"} {
 		text, err := patches.FS.ReadFile(name)
 		require.NoError(t, err)
-		text = bytes.Replace(text, []byte("partitions_count: optional number"), []byte("partitions_count: optional bool"), 1)
+		text = bytes.Replace(text, []byte("count: optional number. Number"), []byte("count: optional bool. Number"), 1)
 		edited[name] = &fstest.MapFile{Data: text}
 	}
 	p := confluentcloud.Package()

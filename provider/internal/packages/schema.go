@@ -40,7 +40,9 @@ func (p Package) Declared() (mapping.Source, error) {
 	if err != nil {
 		return mapping.Source{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return mapping.Source{Package: p.Name, Corrections: corrections, Schema: wire, Own: true, Secrets: rules.Secrets}, nil
+	return mapping.Source{
+		Package: p.Name, Corrections: corrections, Schema: wire, Own: true, Secrets: rules.Secrets,
+	}, nil
 }
 
 // SchemaOf returns the Pulumi schema of one mapping of the package.

@@ -96,13 +96,13 @@ func block(path, description string, fields map[string]node) (*tfprotov6.SchemaB
 func addField(b *tfprotov6.SchemaBlock, path, name string, n node) error {
 	parts := fieldLine.FindStringSubmatch(n.line)
 	if parts == nil {
-		return fmt.Errorf("%s: cannot read %q: write a line such as \"optional secret string. What it is.\"", path, n.line)
+		return fmt.Errorf(`%s: cannot read %q: write a line such as "optional string. What it is."`, path, n.line)
 	}
 	use, typeName := parts[1], parts[4]
 	a := &tfprotov6.SchemaAttribute{
 		Name: name, Type: valueTypes[typeName], Description: parts[5],
-		Required: use == "required", Optional: strings.Contains(use, "optional"), Computed: strings.Contains(use, "computed"),
-		Sensitive: parts[2] != "", Deprecated: parts[3] != "",
+		Optional: strings.Contains(use, "optional"), Computed: strings.Contains(use, "computed"),
+		Required: use == "required", Sensitive: parts[2] != "", Deprecated: parts[3] != "",
 	}
 	inner, err := block(path, a.Description, n.fields)
 	if err != nil {
@@ -113,11 +113,15 @@ func addField(b *tfprotov6.SchemaBlock, path, name string, n node) error {
 		b.Attributes = append(b.Attributes, a)
 	case typeName == "blocks" && use == "computed" && len(inner.BlockTypes) == 0:
 		// A block that only the provider fills in is an attribute on the wire.
-		a.NestedType = &tfprotov6.SchemaObject{Nesting: tfprotov6.SchemaObjectNestingModeList, Attributes: inner.Attributes}
+		a.NestedType = &tfprotov6.SchemaObject{
+			Nesting: tfprotov6.SchemaObjectNestingModeList, Attributes: inner.Attributes,
+		}
 		b.Attributes = append(b.Attributes, a)
 	case (typeName == "block" || typeName == "blocks") && !a.Computed && !a.Sensitive:
 		inner.Deprecated = a.Deprecated
-		nested := &tfprotov6.SchemaNestedBlock{TypeName: name, Nesting: tfprotov6.SchemaNestedBlockNestingModeList, Block: inner}
+		nested := &tfprotov6.SchemaNestedBlock{
+			TypeName: name, Nesting: tfprotov6.SchemaNestedBlockNestingModeList, Block: inner,
+		}
 		if a.Required {
 			nested.MinItems = 1
 		}

@@ -41,7 +41,8 @@ func Compare(declared Source, engine *tfprotov6.GetProviderSchemaResponse) Compa
 func (c *Comparison) undeclared(sort string, declared, engine map[string]*tfprotov6.Schema) {
 	for name := range engine {
 		if declared[name] == nil {
-			c.Differences = append(c.Differences, fmt.Sprintf("%s: the engine has this %s, which is not declared", name, sort))
+			c.Differences = append(c.Differences,
+				fmt.Sprintf("%s: the engine has this %s, which is not declared", name, sort))
 		}
 	}
 }

@@ -33,7 +33,7 @@ func packageSchema(ctx context.Context, name string) (schema.PackageSpec, files,
 
 // specOf reads the schema that a drop-in declares, and asks the upstream of any other package.
 func specOf(ctx context.Context, p packages.Package) (schema.PackageSpec, error) {
-	if !p.DropIn {
+	if !p.DropIn() {
 		return p.GenerateSchema(ctx)
 	}
 	declared, err := p.Declared()
@@ -46,7 +46,7 @@ func specOf(ctx context.Context, p packages.Package) (schema.PackageSpec, error)
 // checkDeclared holds the drop-ins among the named packages, or among all, against their upstreams' binaries.
 func checkDeclared(ctx context.Context, names []string, w io.Writer) error {
 	for _, p := range all.Packages() {
-		if p.DropIn && (len(names) == 0 || slices.Contains(names, p.Name)) {
+		if p.DropIn() && (len(names) == 0 || slices.Contains(names, p.Name)) {
 			if err := checkBinary(ctx, p, w); err != nil {
 				return err
 			}

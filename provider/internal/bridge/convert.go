@@ -16,7 +16,7 @@ import (
 // converts reports whether programs of the named ecosystem convert to this package. Only a drop-in says so: any other
 // package has few of its upstream's types, and must not be chosen over Pulumi's own package for that upstream.
 func (s *Server) converts(key string) bool {
-	return s.pkg.DropIn && (key == "terraform" || key == "tf")
+	return s.pkg.DropIn() && (key == "terraform" || key == "tf")
 }
 
 // GetMappings names the Terraform provider that GetMapping answers for.

@@ -107,7 +107,7 @@ func (s *Server) GetSchema(ctx context.Context, _ *pulumirpc.GetSchemaRequest) (
 			return nil, fmt.Errorf("cannot read the embedded schema: %w", err)
 		}
 		spec["version"] = version.Version // A release sets it after the schema was generated.
-		if s.pkg.PeerVersion != "" {
+		if s.pkg.DropIn() {
 			delete(spec, "version") // Pulumi refuses any but that of the SDK in use, and fills that in if there is none.
 		}
 		return schemaResponse(spec)

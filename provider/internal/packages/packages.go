@@ -36,12 +36,14 @@ type Package struct {
 	// Schema is the generated Pulumi schema, which answers GetSchema without starting the upstream. If it is nil, the
 	// schema is made from the engine that runs.
 	Schema []byte
-	// DropIn is set if the package offers the upstream's own types, which patches/<Name>.types.yaml then declares. Its
-	// rules and its layer hold for Terraform too, and Terraform programs convert to it.
-	DropIn bool
 	// Patches holds the data files. If it is nil, they are the ones built in from patches/.
 	Patches fs.FS
 }
+
+// DropIn reports whether the package stands in for a published one. It then offers the upstream's own types, which
+// patches/<Name>.types.yaml declares; its rules and its layer hold for Terraform too; and Terraform programs
+// convert to it.
+func (p Package) DropIn() bool { return p.PeerVersion != "" }
 
 // Output says where an upstream's side channels go. Each may be nil.
 type Output struct {

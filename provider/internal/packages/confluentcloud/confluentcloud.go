@@ -23,7 +23,6 @@ func Package() packages.Package {
 		PeerVersion: "2.82.0",
 		Upstream:    "confluent",
 		Schema:      pulumiSchema,
-		DropIn:      true,
 		Builtin: func(loopbackOnly bool) (tfprotov6.ProviderServer, error) {
 			return inproc.New(builtin.Provider(builtin.Options{LoopbackOnly: loopbackOnly}))
 		},

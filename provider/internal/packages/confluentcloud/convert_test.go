@@ -100,7 +100,9 @@ func TestOnlyADropInClaimsItsUpstream(t *testing.T) {
 		{"terraform", "confluent", false, "", ""},
 	} {
 		pkg := engineless()
-		pkg.DropIn = c.dropIn
+		if !c.dropIn {
+			pkg.PeerVersion = ""
+		}
 		p := bridgetest.New(t, pkg)
 		list, err := p.GetMappings(t.Context(), &pulumirpc.GetMappingsRequest{Key: c.key})
 		require.NoError(t, err)

@@ -13,30 +13,27 @@ var usualFields = []string{"secret", "password", "passphrase", "token", "private
 // of quoting puts more backslashes before the quotes.
 var assignment = regexp.MustCompile(`([\w.-]+)(?:\\*["'])?(?: *[:=] *(\\*)(["'])|=)`)
 
-// maskFields masks the values of the named fields and the usual ones, in JSON, Go's own formats, properties and URLs.
+// markFields marks the values of the named fields and the usual ones, in JSON, Go's syntax, properties and URLs.
 // That catches a secret which we have never seen, such as one in a reply that upstream quotes.
-func maskFields(text string, names []string) string {
-	var out strings.Builder
-	for {
-		m := assignment.FindStringSubmatchIndex(text)
-		if m == nil {
-			return out.String() + text
+func (m marks) markFields(text string, names []string) {
+	for done := 0; ; {
+		rest := text[done:]
+		at := assignment.FindStringSubmatchIndex(rest)
+		if at == nil {
+			return
 		}
-		name, rest := fold(text[m[2]:m[3]]), text[m[1]:]
-		out.WriteString(text[:m[1]])
+		name, value := fold(rest[at[2]:at[3]]), rest[at[1]:]
 		length := 0
 		if slices.ContainsFunc(usualFields, func(end string) bool { return strings.HasSuffix(name, end) }) ||
 			slices.ContainsFunc(names, func(other string) bool { return fold(other) == name }) {
-			if quoted := m[6] >= 0; quoted {
-				length = quotedLength(rest, text[m[6]], m[5]-m[4])
-			} else if length = strings.IndexAny(rest, " \t\r\n&\"'`"); length < 0 {
-				length = len(rest)
+			if quoted := at[6] >= 0; quoted {
+				length = quotedLength(value, rest[at[6]], at[5]-at[4])
+			} else if length = strings.IndexAny(value, " \t\r\n&\"'`"); length < 0 {
+				length = len(value)
 			}
 		}
-		if length > 0 {
-			out.WriteString(Mask)
-		}
-		text = rest[length:]
+		done += at[1] + length
+		m.mark(done-length, done)
 	}
 }
 

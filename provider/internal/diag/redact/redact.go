@@ -2,7 +2,6 @@
 package redact
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"net/url"
@@ -19,27 +18,52 @@ const Mask = "[secret]"
 // would otherwise wreck the message, and the wreck would give it away.
 const shortest = 6
 
-var (
-	authorization = regexp.MustCompile(`\b(Basic|Bearer) [A-Za-z0-9._~+/-]*[0-9A-Z][A-Za-z0-9._~+/-]{7,}=*`)
+// credentials match HTTP credentials, in their one group.
+var credentials = []*regexp.Regexp{
+	regexp.MustCompile(`\b(?:Basic|Bearer) ([A-Za-z0-9._~+/-]*[0-9A-Z][A-Za-z0-9._~+/-]{7,}=*)`),
 	// In an HTTP URL a token can stand in the user's place. Other schemes keep a user or a container there.
-	userInfo = regexp.MustCompile(`(?i)(https?://|://[^/\s:@]*:)[^/\s]+@`)
-)
+	// A quote that closes a JSON string ends the URL.
+	regexp.MustCompile(`(?i)(?:https?://|://[^/\s:@"]*:)((?:[^/\s"]|"+[^/\s",:}\]])+"*)@`),
+}
 
 // Text masks the secrets in text, in their usual encodings too; any HTTP credentials; and the value of each field that
 // has one of the given names, or a name such as "password".
 func Text(text string, secrets []string, fields ...string) string {
+	// Every search sees the text as it came, as one mask could otherwise cover the clue that another search needs.
+	hidden := make(marks, len(text))
 	var forms []string
 	for _, secret := range secrets {
 		forms = append(forms, spellings(secret, len(text))...)
 	}
-	// Longest first, so that a secret which holds another is masked whole.
-	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	slices.Sort(forms)
 	for _, form := range slices.Compact(forms) {
-		text = mask(text, form)
+		hidden.markValue(text, form)
 	}
-	text = maskFields(text, fields)
-	text = authorization.ReplaceAllString(text, "$1 "+Mask)
-	return userInfo.ReplaceAllString(text, "${1}"+Mask+"@")
+	hidden.markFields(text, fields)
+	for _, pattern := range credentials {
+		for _, m := range pattern.FindAllStringSubmatchIndex(text, -1) {
+			hidden.mark(m[2], m[3])
+		}
+	}
+
+	var out strings.Builder
+	for i := range len(text) {
+		if !hidden[i] {
+			out.WriteByte(text[i])
+		} else if i == 0 || !hidden[i-1] {
+			out.WriteString(Mask)
+		}
+	}
+	return out.String()
+}
+
+// marks says of each byte of a text whether it is part of a secret.
+type marks []bool
+
+func (m marks) mark(start, end int) {
+	for i := start; i < end; i++ {
+		m[i] = true
+	}
 }
 
 func spellings(secret string, longest int) []string {
@@ -73,23 +97,20 @@ func escaped(secret string, longest int) []string {
 	return forms
 }
 
-func mask(text, form string) string {
-	var b strings.Builder
-	for {
-		before, after, found := strings.Cut(text, form)
-		b.WriteString(before)
-		if !found {
-			return b.String()
+// markValue marks each place where one form of a secret stands.
+func (m marks) markValue(text, form string) {
+	for end := 0; ; {
+		offset := strings.Index(text[end:], form)
+		if offset < 0 {
+			return
 		}
-		done := b.String()
-		inMask := strings.HasSuffix(done, "[") && strings.HasPrefix(form+after, Mask[1:])
-		inWord := done != "" && isWord(done[len(done)-1]) || after != "" && isWord(after[0])
-		if inMask || len(form) < shortest && inWord {
-			b.WriteString(form)
-		} else {
-			b.WriteString(Mask)
+		start := end + offset
+		end = start + len(form)
+		inMask := start > 0 && strings.HasPrefix(text[start-1:], Mask)
+		inWord := start > 0 && isWord(text[start-1]) || end < len(text) && isWord(text[end])
+		if !inMask && (len(form) >= shortest || !inWord) {
+			m.mark(start, end)
 		}
-		text = after
 	}
 }
 

@@ -29,6 +29,13 @@ func TestText(t *testing.T) {
 		{"Authorization: Basic S0VZOlNFQ1JFVA==", "Authorization: Basic [secret]", nil},
 		{"https://me:p@w@host/x https://token@host", "https://[secret]@host/x https://[secret]@host", nil},
 		{"postgres://me:pw@host/x abfss://data@account", "postgres://me:[secret]@host/x abfss://data@account", nil},
+		{`{"url":"https://host","by":"a@b"}`, `{"url":"https://host","by":"a@b"}`, nil},
+		{`{"url":"https://host:443","by":"a@b"}`, `{"url":"https://host:443","by":"a@b"}`, nil},
+		{`https://me:p"w,@host`, "https://[secret]@host", nil},
+		{`{"password":"hunter2"} password`, `{"[secret]":"[secret]"} [secret]`, []string{"password"}},
+		{"access_token=Bearer eyJhbGciOiJSUzI1", "access_token=[secret] [secret]", nil},
+		{"was [secret] before", "was [secret] before", []string{"secret"}},
+		{"abcdef-ghijkl", "[secret]", []string{"abcdef-gh", "ef-ghijkl"}},
 		{"Basic clusters at http://host:80/a@b", "Basic clusters at http://host:80/a@b", []string{"", " "}},
 	} {
 		assert.Equal(t, c.want, redact.Text(c.text, c.secrets))

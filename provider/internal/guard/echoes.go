@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/pulumi-bulkhead/bulkhead/provider/internal/diag"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfrpc"
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/tf/tfvalue"
 )
@@ -29,31 +30,35 @@ func (t *resourceType) dropEchoes(resp any) {
 		if err != nil || state.IsNull() || len(requested) == 0 {
 			continue
 		}
+		declaredIn := requested[len(requested)-1]
+		if diag.HasError(tfrpc.Diagnostics(resp)) {
+			declaredIn = requested[0] // A failed update must not save planned values.
+		}
 		for plain, secret := range t.rules.Echoes {
-			state = withoutEchoes(state, requested, plain, secret)
+			state = withoutEchoes(state, declaredIn, requested, plain, secret)
 		}
 		*field = t.Encode(state)
 	}
 }
 
-// withoutEchoes gives each entry of the plain map that has a secret's key or value the value that the user declared for
-// it there. Usually there is none, and the entry goes.
-func withoutEchoes(state tftypes.Value, requested []tftypes.Value, plain, secret string) tftypes.Value {
+// withoutEchoes drops each entry of the plain map that has a secret's key or value, unless declaredIn has it too.
+// Then an entry with a secret's key gets its declared value back, and any other is a setting that stays as it was read.
+func withoutEchoes(state, declaredIn tftypes.Value, requested []tftypes.Value, plain, secret string) tftypes.Value {
 	settings := tfvalue.Attr(state, plain)
 	entries := maps.Clone(tfvalue.Entries(settings))
 	if entries == nil {
 		return state
 	}
-	declared := tfvalue.Entries(tfvalue.Attr(requested[len(requested)-1], plain))
+	declared := tfvalue.Entries(tfvalue.Attr(declaredIn, plain))
 	for _, object := range requested {
 		secrets := tfvalue.Entries(tfvalue.Attr(object, secret))
+		values := slices.Collect(maps.Values(secrets))
 		for key, value := range entries {
-			if _, named := secrets[key]; !named && !slices.ContainsFunc(slices.Collect(maps.Values(secrets)), value.Equal) {
-				continue
-			}
-			if own, ok := declared[key]; ok && own.IsKnown() {
+			_, named := secrets[key]
+			switch own, isDeclared := declared[key]; {
+			case named && isDeclared && own.IsKnown():
 				entries[key] = own
-			} else {
+			case named, !isDeclared && slices.ContainsFunc(values, value.Equal):
 				delete(entries, key)
 			}
 		}

@@ -83,6 +83,7 @@ resources:
       - {name: owner, frozen: [owner]}
   test_account:
     reread_failed_create: true
+    echoes: {settings: secret_settings}
     rules:
       - {name: gone, on: [gone], refuse: "true", warning: true, code: BH1133, headline: it may be hidden, why: a, help: b}
 `
@@ -178,6 +179,7 @@ func (w *world) provider() *schema.Provider {
 	}
 	secret := &schema.Schema{Type: schema.TypeString, Optional: true, Sensitive: true}
 	size := &schema.Schema{Type: schema.TypeInt, Optional: true, Default: 1}
+	texts := &schema.Schema{Type: schema.TypeMap, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}}
 	return &schema.Provider{
 		Schema: map[string]*schema.Schema{
 			"url": text(false), "key": secret, "cluster": text(false), "admin_key": secret,
@@ -195,7 +197,7 @@ func (w *world) provider() *schema.Provider {
 					Schema: map[string]*schema.Schema{"key": secret},
 				}},
 			}, w.reachQueue),
-			account: w.resource(map[string]*schema.Schema{"size": size},
+			account: w.resource(map[string]*schema.Schema{"size": size, "settings": texts, "secret_settings": texts},
 				func(*schema.ResourceData) (string, error) { return "account-1", nil }),
 		},
 		DataSourcesMap: map[string]*schema.Resource{account: {

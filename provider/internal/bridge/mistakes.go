@@ -42,7 +42,11 @@ func (c *call) heldMistakes() (diag.Report, bool) {
 func (c *call) warnOfMistakes(mistakes diag.Report) {
 	var texts []string
 	for _, d := range c.masked(mistakes) {
-		if _, said := c.server.warnedOf.LoadOrStore(string(d.Code)+d.Headline, true); !said {
+		mistake := string(d.Code) + d.Headline
+		if d.FromUpstream() { // Its headline may be no more than "Missing required argument".
+			mistake += d.Why
+		}
+		if _, said := c.server.warnedOf.LoadOrStore(mistake, true); !said {
 			texts = append(texts, d.Error())
 		}
 	}

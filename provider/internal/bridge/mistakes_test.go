@@ -43,3 +43,19 @@ func TestMistakesFailOnlyAResourceThatWouldBeWritten(t *testing.T) {
 	_, err = p.Write(first, Map{"size": 4}, Options{})
 	require.NoError(t, err, "mended inputs are written")
 }
+
+func TestDifferentMistakesWithOneHeadlineAreEachShown(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	p := l.run(t)
+	for _, block := range []string{"network", "credentials"} {
+		r := l.run(t).Make("Widget", block, nil)
+		_, err := p.CheckInputs(r, Map{block: Map{}})
+		require.NoError(t, err)
+		_, err = p.Diff(t.Context(), &pulumirpc.DiffRequest{
+			Urn: r.URN, Id: r.ID, Olds: p.Struct(r.Outputs), News: p.Struct(r.Inputs), // As with ignoreChanges.
+		})
+		require.NoError(t, err)
+		assert.Contains(t, p.Logged(), "warning ("+block+")")
+	}
+}

@@ -159,7 +159,13 @@ func (c *call) masked(report diag.Report) []diag.Diagnostic {
 	for i, d := range report.Diagnostics {
 		report.Diagnostics[i].Property = c.property(d.Path)
 	}
-	return report.Masked()
+	masked := report.Masked()
+	for i, d := range masked {
+		if d.FromValidator { // Only now, as a secret could no longer be found once a name in it had been respelt.
+			masked[i] = c.respell(d)
+		}
+	}
+	return masked
 }
 
 // render turns the call's diagnostics into text. It logs the warnings and returns the errors.

@@ -240,3 +240,10 @@ func TestEmbeddedSchemaStartsNothing(t *testing.T) {
 	assert.Contains(t, live.Resources, "lab:index/widget:Widget")
 	assert.Len(t, live.Resources, 3, "neither what is not listed nor what the engine lacks")
 }
+
+func TestASecretIsMaskedBeforeTheNamesInItAreRespelt(t *testing.T) {
+	t.Parallel()
+	p := newLab(t).run(t)
+	_, err := p.CheckInputs(Resource{URN: p.URN("Widget", "w")}, Map{"zone": secret(`{"display_name":"hunter2"}`)})
+	refused(t, err, "BH2010", "got [secret]")
+}

@@ -50,11 +50,6 @@ func (t *translator) decorate(ctx context.Context, rpc tfrpc.Call) (any, error) 
 	}
 
 	resp, report := t.pipeline.Do(ctx, rpc)
-	for i, d := range report.Diagnostics {
-		if d.FromUpstream() && rpc.Operation() == "validation" {
-			report.Diagnostics[i] = c.respell(d)
-		}
-	}
 	if c.report.Merge(report); report.Failed() {
 		return nil, errReported
 	}

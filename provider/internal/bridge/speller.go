@@ -75,7 +75,7 @@ func (c *call) respell(d diag.Diagnostic) diag.Diagnostic {
 	d.Headline = c.translator.mapping.Respell(c.entity, d.Headline)
 	d.Why = c.translator.mapping.Respell(c.entity, d.Why)
 	if group := groupRule.FindStringSubmatch(d.Why); group != nil {
-		d.Why, d.Path = group[1], nil
+		d.Why, d.Path, d.Property = group[1], nil, ""
 	}
 	return d
 }

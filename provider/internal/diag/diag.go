@@ -35,6 +35,8 @@ type Diagnostic struct {
 	Path *tftypes.AttributePath `json:"-"`
 	// Property is Path as the user's program spells it. A front door sets it if its caller has no place for a path.
 	Property string `json:"-"`
+	// FromValidator says that the upstream wrote it about the inputs, so that the names which it quotes are attributes.
+	FromValidator bool `json:"-"`
 	// Why gives the context. It proposes nothing.
 	Why string `json:"why"`
 	// Help says how to mend it.

@@ -16,7 +16,9 @@ import (
 func (g *Guard) report(ctx context.Context, call tfrpc.Call, packed []*tfprotov6.Diagnostic, err error) diag.Report {
 	ds := diag.UnpackAll(packed)
 	for i, d := range ds {
-		if rejected, ok := g.rejectedKey(ctx, call, d); ok {
+		if call.Operation() == "validation" {
+			ds[i].FromValidator = d.FromUpstream()
+		} else if rejected, ok := g.rejectedKey(ctx, call, d); ok {
 			ds[i] = rejected
 		}
 	}
@@ -48,7 +50,7 @@ func (g *Guard) secretFields(call tfrpc.Call) []string {
 
 // rejectedKey recognises an error from upstream which says that the API refused a key.
 func (g *Guard) rejectedKey(ctx context.Context, call tfrpc.Call, d diag.Diagnostic) (diag.Diagnostic, bool) {
-	if d.Code != diag.UpstreamError || call.TypeName() == "" || call.Operation() == "validation" {
+	if d.Code != diag.UpstreamError || call.TypeName() == "" {
 		return diag.Diagnostic{}, false
 	}
 	t, err := g.resourceType(ctx, call)

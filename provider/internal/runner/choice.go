@@ -24,7 +24,7 @@ type Choice struct {
 	Path string
 	// Installed is the record of the binary. It is nil for one that the user named by its path.
 	Installed *install.Binary
-	// Attached is the server that runs the engine, if that is not up to us. Builtin is then what it says of itself.
+	// Attached is the server from TF_REATTACH_PROVIDERS, if one runs the engine. Builtin is then as it reports.
 	Attached *Attachment
 }
 

@@ -129,7 +129,7 @@ func pipConfUnreachable(bucket string, err error) diag.Diagnostic {
 	}
 }
 
-// failure words any error of an operation.
+// failure turns any error of an operation into a diagnostic.
 func failure(err error) diag.Diagnostic {
 	var coded diag.Diagnostic
 	var install *cloud.InstallError

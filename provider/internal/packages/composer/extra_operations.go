@@ -89,7 +89,7 @@ func (e *extra) setIndexes(ctx context.Context, indexes []string) error {
 	}))
 }
 
-// bucketError words an error of the bucket. A resource without indexes needs no access to it.
+// bucketError explains an error of the bucket. A resource without indexes needs no access to it.
 func (e *extra) bucketError(err error) error {
 	before, after := e.data.GetChange("extra_index_urls")
 	if err == nil || len(before.([]any))+len(after.([]any)) == 0 && cloud.HasStatus(err, http.StatusForbidden) {

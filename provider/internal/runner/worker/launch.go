@@ -18,7 +18,7 @@ import (
 const (
 	startAttempts = 3
 	startBackoff  = 50 * time.Millisecond
-	// failureMemory is how long the error of a launch that was given up stands for further launches.
+	// failureMemory is how long after a failed launch further launches return its error without trying.
 	failureMemory = 10 * time.Second
 )
 

@@ -106,7 +106,7 @@ func (p *process) endHung() {
 // close asks the process to exit, kills it if it does not, and frees all that it held.
 func (p *process) close() {
 	p.endedBy.CompareAndSwap(nil, &crash.Error{Kind: crash.Killed, Cause: "Bulkhead is shutting down"})
-	// go-plugin forces the matter only once its request has been answered.
+	// go-plugin kills the process only after its shutdown request has been answered.
 	defer time.AfterFunc(3*time.Second, func() { _ = p.Kill(context.Background()) }).Stop()
 	p.client.Kill()
 	p.temp.release()

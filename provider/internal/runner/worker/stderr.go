@@ -13,7 +13,7 @@ const (
 	maxLastWords = 5
 )
 
-// lineWriter hands on what is written to it a line at a time, each cut to maxLine. The line is only lent.
+// lineWriter hands on what is written to it a line at a time, each cut to maxLine. The receiver must not keep it.
 type lineWriter struct {
 	each    func(line []byte)
 	pending []byte
@@ -71,7 +71,7 @@ func (c *capture) add(line []byte) {
 	}
 }
 
-// startServing stops the keeping of ordinary lines: from here on the process is given secrets.
+// startServing stops recording lines other than a trace, as from here on the process is given secrets.
 func (c *capture) startServing() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

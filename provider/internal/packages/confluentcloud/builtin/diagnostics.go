@@ -29,7 +29,7 @@ const (
 	codeNoSingleMatch     diag.Code = "BH4013"
 )
 
-// explain words the failure of an action, such as "create the topic `orders`". The API's own refusals stay plain
+// explain describes the failure of an action, such as "create the topic `orders`". The API's own refusals stay plain
 // errors: the guard gives them the code and the advice that it gives to those of Confluent's binary.
 func explain(action string, err error) error {
 	if d, ok := errors.AsType[diag.Diagnostic](err); ok {

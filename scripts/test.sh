@@ -32,6 +32,16 @@ packages_with_long_tests() {
 	done
 }
 
+# again_with_habits FLAG... repeats the tests that the built-in engine has served, on the test provider that behaves as
+# Confluent's binary does. The roster holds their names.
+again_with_habits() {
+	local binary=$root/bin/terraform-provider-habits names
+	names=$(cd "$BULKHEAD_TEST_ROSTER" && printf '%s|' *)
+	[ "$names" != '*|' ] || die "no test has deployed on the built-in engine"
+	BULKHEAD_UPSTREAM_CONFLUENT=$binary slow "Repeating the Confluent tests with BULKHEAD_UPSTREAM_CONFLUENT=$binary" \
+		go_test "$@" -run "^(${names%|})\$" ./provider/tests
+}
+
 # shellcheck disable=SC2046,SC2086
 test_all() {
 	local flags=(-count=1 -timeout=40m) status=0
@@ -47,6 +57,9 @@ test_all() {
 	if [ -n "$raced" ]; then
 		slow "Running the long tests without the race detector" \
 			go_test "${flags[@]}" -run "$long_pattern" $(grep -Fx "$raced" <<<"$with_long") || return
+	fi
+	if [ "${BULKHEAD_UPSTREAM_CONFLUENT:-builtin}" = builtin ]; then
+		again_with_habits "${flags[@]}" || return
 	fi
 	say "Checking that every diagnostic code was triggered"
 	BULKHEAD_TEST_LEDGER_COMPLETE=1 go_test "${flags[@]}" ./provider/internal/diag -run TestEveryCode
@@ -77,10 +90,11 @@ all)
 	# The test that installs from git works offline, and Go then reads modules that no build for this platform needs.
 	GOMAXPROCS=16 go mod graph >/dev/null
 	GOMAXPROCS=16 go -C sdk/go/confluentcloud mod download
-	# Tests note here each diagnostic code that they trigger.
+	# Tests note in the ledger each diagnostic code that they trigger, and in the roster that their engine is not fixed.
 	BULKHEAD_TEST_LEDGER=$(mktemp -d)
-	export BULKHEAD_TEST_LEDGER
-	trap 'rm -rf "$BULKHEAD_TEST_LEDGER"' EXIT
+	BULKHEAD_TEST_ROSTER=$(mktemp -d)
+	export BULKHEAD_TEST_LEDGER BULKHEAD_TEST_ROSTER
+	trap 'rm -rf "$BULKHEAD_TEST_LEDGER" "$BULKHEAD_TEST_ROSTER"' EXIT
 	test_all | summarize
 	;;
 quick)

@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -13,7 +12,7 @@ import (
 )
 
 func TestWritesOutlastThrottledSignIns(t *testing.T) {
-	if filepath.Base(os.Getenv(pulumitest.UpstreamVariable)) != "terraform-provider-confluent" {
+	if filepath.Base(pulumitest.VendorBinary(t)) == "terraform-provider-habits" {
 		t.Skip("only Confluent's own binary has oauth: name it in " + pulumitest.UpstreamVariable)
 	}
 	t.Parallel()

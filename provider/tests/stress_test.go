@@ -12,13 +12,6 @@ import (
 	"github.com/pulumi-bulkhead/bulkhead/provider/internal/testkit/pulumitest"
 )
 
-// newStressedStack runs on the built-in engine, whatever engine the other tests use.
-func newStressedStack(t *testing.T, program string) *faultyStack {
-	s := newFaultyStack(t, program)
-	s.SetEnv(pulumitest.UpstreamVariable, "builtin")
-	return s
-}
-
 // assertBadWeather checks that the sandbox has refused about a fifth of the requests since it was last called, and
 // returns the number of writes whose reply was lost.
 func (s *faultyStack) assertBadWeather() (cut int) {
@@ -39,17 +32,26 @@ func (s *faultyStack) assertBadWeather() (cut int) {
 
 func TestFiveHundredResourcesConvergeOnAFailingServer(t *testing.T) {
 	t.Parallel()
-	s := newStressedStack(t, `for (let i = 0; i < 250; i++) {
+	s := newKafkaStack(t, `for (let i = 0; i < 250; i++) {
 		topic("topic-" + i, {config: {"retention.ms": String(1000 + i)}});
 		acl("acl-" + i);
 	}`)
 	s.SetEnv("PULUMI_SKIP_CHECKPOINTS", "true") // Saves the state once a run rather than at each step.
-	s.cloud.SetFaults(sandbox.Faults{ErrorRate: 0.2, CutRate: 0.1, Seed: 234})
+	weather := sandbox.Faults{ErrorRate: 0.2, CutRate: 0.1, Seed: 234}
+	s.cloud.SetFaults(weather)
+	if pulumitest.Vendor() {
+		// Confluent's binary gives up after five attempts unless it is told otherwise. It also repeats a create whose
+		// reply was lost, and then fails on its own topic, so here only deletes lose theirs.
+		s.SetConfig("confluentcloud:maxRetries", 10)
+		s.cloud.SetFaults(sandbox.Faults{ErrorRate: weather.ErrorRate, Seed: weather.Seed})
+	}
 	const parallel = "--parallel=64" // Retries wait side by side.
 
 	s.Up(parallel)
 
-	assert.Greater(t, s.assertBadWeather(), 20)
+	if cut := s.assertBadWeather(); !pulumitest.Vendor() {
+		assert.Greater(t, cut, 20)
+	}
 	managed := s.assertNothingUntracked().Managed()
 	require.Len(t, managed, 500)
 	for _, r := range managed {
@@ -61,6 +63,12 @@ func TestFiveHundredResourcesConvergeOnAFailingServer(t *testing.T) {
 	assert.Empty(t, s.cloud.Writes())
 	s.assertBadWeather()
 
+	s.cloud.SetFaults(weather)
+	if pulumitest.Vendor() {
+		// A delete that is repeated gets a 404, on which the binary fails. A refresh finds that those are gone.
+		s.Try("destroy", parallel, "--continue-on-error")
+		s.Refresh(parallel)
+	}
 	s.Destroy(parallel)
 	assert.Greater(t, s.assertBadWeather(), 20)
 	assert.Empty(t, s.assertNothingUntracked().Managed())
@@ -68,7 +76,7 @@ func TestFiveHundredResourcesConvergeOnAFailingServer(t *testing.T) {
 
 func TestTheUpAfterCtrlCFinishesTheJob(t *testing.T) {
 	t.Parallel()
-	s := newStressedStack(t, `
+	s := newKafkaStack(t, `
 		const first = [topic("done"), acl("done")];
 		const second = ["unanswered", "unsent", "unread"].map(name => topic(name, {}, {dependsOn: first}));
 		for (let i = 0; i < 10; i++) topic("later-" + i, {}, {dependsOn: second});`)

@@ -21,8 +21,9 @@ func goRefs(dir string) (refs []Ref, err error) {
 		for _, required := range manifest.Require {
 			if match := goSDK.FindStringSubmatch(required.Mod.Path); match != nil {
 				ref := Ref{Plugin: match[1] + match[2], Own: match[2] != "", File: file}
-				if !module.IsPseudoVersion(required.Mod.Version) {
-					ref.Version = exactVersion(required.Mod.Version)
+				// v0.0.0 is what people write for a module that `replace` takes from a folder.
+				if version := required.Mod.Version; version != "v0.0.0" && !module.IsPseudoVersion(version) {
+					ref.Version = exactVersion(version)
 				}
 				refs = append(refs, ref)
 			}

@@ -72,12 +72,12 @@ func (r Ref) key() string {
 	return r.Plugin
 }
 
-// withPackages adds the project file's `packages`, which give a version to a request that has none.
+// withPackages adds those of the project file's `packages` that nothing asks for yet, as their SDK is still to be
+// generated. It is the SDK that carries the version, so they change no request.
 func withPackages(refs []Ref, project *projectfile.File) []Ref {
 	for _, spec := range project.Project.GetPackageSpecs() {
 		name, version, _ := strings.Cut(spec.Source, "@")
 		declared := pluginJSON{Name: name, Version: cmp.Or(spec.Version, version), Server: spec.PluginDownloadURL}
-		refs = slices.DeleteFunc(refs, func(r Ref) bool { return r.Plugin == name && r.AnyVersion })
 		if !slices.ContainsFunc(refs, func(r Ref) bool { return r.Plugin == name }) {
 			refs = append(refs, declared.ref(project.Path))
 		}

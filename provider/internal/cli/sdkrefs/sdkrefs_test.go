@@ -24,6 +24,9 @@ func TestFind(t *testing.T) {
 		published = `{"resource": true, "name": "confluentcloud", "version": "2.82.0"}`
 		own       = `{"resource": true, "name": "kyuubi", "version": "0.1.0", "server": "` + server + `"}`
 		site      = "/lib/python3.12/site-packages/"
+
+		yamlWithPackages = "resources: {a: {type: 'confluentcloud:Environment'}}\n" +
+			"packages: {confluentcloud: confluentcloud@2.1.0}"
 	)
 	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 	frozen, err := utf16.NewEncoder().String("pulumi_confluentcloud==2.1.0\r\n")
@@ -81,12 +84,24 @@ func TestFind(t *testing.T) {
 				// github.com/pulumi-bulkhead/bulkhead/sdk/go/composer v0.1.0
 			)`,
 		}, "confluentcloud 2.82.0, kyuubi ? own"},
+		"go, from a checkout": {"go", files{"go.mod": `module shop
+			require github.com/pulumi-bulkhead/bulkhead/sdk/go/kyuubi v0.0.0
+			replace github.com/pulumi-bulkhead/bulkhead/sdk/go/kyuubi => ../bulkhead/sdk/go/kyuubi`,
+		}, "kyuubi ? own"},
 
 		"yaml": {"yaml\nresources: {a: {type: 'confluentcloud:Environment'}}", nil, "confluentcloud any"},
-		"yaml with packages": {
-			"yaml\nresources: {a: {type: 'confluentcloud:Environment'}}\npackages: {confluentcloud: confluentcloud@2.1.0}",
-			nil, "confluentcloud 2.1.0",
-		},
+		"yaml with packages": {"yaml\n" + yamlWithPackages, files{
+			"app/sdks/confluentcloud/confluentcloud-2.1.0.yaml": "{packageDeclarationVersion: 1, name: confluentcloud, " +
+				"version: 2.1.0}",
+		}, "confluentcloud 2.1.0"},
+		// Until `pulumi install` has written that file, Pulumi takes no version from `packages`.
+		"yaml with packages, not installed": {"yaml\n" + yamlWithPackages, nil, "confluentcloud any"},
+		"yaml with several versions": {"yaml", files{"app/Main.yaml": `resources:
+  a: {type: 'confluentcloud:Environment', options: {version: 0.1.0}}
+  b: {type: 'confluentcloud:Environment', options: {version: 2.1.0}}
+  c: {type: 'confluentcloud:Environment'}`,
+		}, "confluentcloud 0.1.0, confluentcloud 2.1.0"},
+		"packages alone": {"nodejs\npackages: {confluentcloud: confluentcloud@2.1.0}", nil, "confluentcloud 2.1.0"},
 		"Main.yaml": {"yaml", files{"app/Main.yaml": "" +
 			"variables: {o: {'fn::invoke': {function: 'confluentcloud:getOrganization', options: {version: 2.1.0}}}}\n" +
 			"resources: {p: {type: 'pulumi:providers:kyuubi'}}",

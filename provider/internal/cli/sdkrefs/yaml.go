@@ -20,5 +20,14 @@ func yamlRefs(dir string) ([]Ref, error) {
 	for _, p := range packages {
 		refs = append(refs, pluginJSON{Name: p.Name, Version: p.Version, Server: p.DownloadURL}.ref(dir))
 	}
+	// The library gives one version of each package, and Pulumi starts a plugin for every one that a resource names.
+	for _, entry := range program.Resources.Entries {
+		if options := entry.Value.Options; options.Version != nil {
+			refs = append(refs, pluginJSON{
+				Name:    pulumiyaml.ResolvePkgName(entry.Value.Type.GetValue()),
+				Version: options.Version.Value, Server: options.PluginDownloadURL.GetValue(),
+			}.ref(dir))
+		}
+	}
 	return refs, nil
 }

@@ -46,6 +46,8 @@ func TestFieldsAreMaskedByName(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"id":"K1","secret":"a\"b\\","name":"x"}`:      `{"id":"K1","secret":"[secret]","name":"x"}`,
 		`{"clientSecret" : "s", "apiKey": "k"}`:         `{"clientSecret" : "[secret]", "apiKey": "[secret]"}`,
+		`{Id:K1 Secret:s3 Name:x} map[token:t id:1]`:    `{Id:K1 Secret:[secret] Name:x} map[token:[secret] id:1]`,
+		`bad secret: arn:secret:db at http://token:80`:  `bad secret: arn:secret:db at http://token:80`,
 		`Spec{Secret:"s3", Name:"x"}`:                   `Spec{Secret:"[secret]", Name:"x"}`,
 		`required username='u' password='p w';`:         `required username='u' password='[secret]';`,
 		`/token?client_secret=s3&scope=a db.password=p`: `/token?client_secret=[secret]&scope=a db.password=[secret]`,

@@ -1,0 +1,28 @@
+package peer
+
+// deliberate lists every way in which we differ from the peer on purpose.
+var deliberate = []exception{
+	{
+		Difference: `^value: .* (inputs|outputs)\.(\S+\.)?__\w+(\.\S+)? is `,
+		Reason:     "Members that begin with __ are a bridge's own notes. In `switch`, each side reads the other's.",
+	},
+	{
+		Difference: `^value: KafkaTopic .* inputs\.partitionsCount is absent, the peer's is 6$`,
+		Reason:     "Our inputs hold what the program gave. Upstream's default is in the outputs, on both sides.",
+	},
+	{
+		Step:       `^refusals/up$`,
+		Difference: `^error: only ours: error: BH2010: `,
+		Reason:     "Upstream's errors get a code.",
+	},
+	{
+		Step:       `^lifecycle/refresh$`,
+		Difference: `^warning: only ours: warning: BH1133: `,
+		Reason:     "A refresh warns when it drops an object that a lack of permission may only be hiding.",
+	},
+	{
+		Step:       `^switch/preview without the key$`,
+		Difference: `^warning: only ours: warning: BH1001: `,
+		Reason:     "Unchanged topics that have no Kafka key get one warning, as their next write would fail.",
+	},
+}

@@ -1,0 +1,2 @@
+name: lookups
+runtime: go

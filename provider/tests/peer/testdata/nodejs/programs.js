@@ -79,7 +79,11 @@ function core() {
         subjectName: `${name}-key`,
         compatibilityLevel: updated ? "FULL" : "BACKWARD",
     });
-    new confluent.Connector("connector", { ...datagen("app", updated ? "2" : "1"), ...sensitive, kafkaCluster: own.kafkaCluster });
+    new confluent.Connector("connector", {
+        ...datagen("app", updated ? "2" : "1"),
+        ...sensitive,
+        kafkaCluster: own.kafkaCluster,
+    });
     const displayName = updated ? "updated" : "created";
     const network = new confluent.Network("network", { ...existing.Network, displayName });
     new confluent.Peering("peering", { ...existing.Peering, displayName, network: { id: network.id } });
@@ -87,13 +91,9 @@ function core() {
     return { secret: key.secret, bootstrap: cluster.bootstrapEndpoint, topic: topic.id, version: schema.version };
 }
 
-// What a stack on the peer can have: a Kafka key from variables, and a nested property that does not exist.
+// A stack that the peer deploys. Its topics take their cluster and its key from variables.
 function inherited() {
-    new confluent.ApiKey("key", {
-        displayName: "app",
-        owner,
-        managedResource: { id: "lkc-main", apiVersion: "cmk/v2", kind: "Cluster", environments: [environment] },
-    });
+    new confluent.ApiKey("key", { displayName: "app", owner, managedResource });
     for (const topicName of ["orders", "payments"]) {
         new confluent.KafkaTopic(topicName, { topicName, partitionsCount: updated ? 4 : 2 });
     }

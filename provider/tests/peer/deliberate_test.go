@@ -11,6 +11,11 @@ var deliberate = []exception{
 		Reason:     "Our inputs hold what the program gave. Upstream's default is in the outputs, on both sides.",
 	},
 	{
+		Step:       `^import-`,
+		Difference: `^value: .* inputs\.(byokKey\.id|network\.id|dnsConfig\.resolution) is absent, the peer's is ""$`,
+		Reason:     "An import leaves blank blocks out of the inputs. The peer keeps them, and warns that one is not valid.",
+	},
+	{
 		Step:       `^refusals/up$`,
 		Difference: `^error: only ours: error: BH2010: `,
 		Reason:     "Upstream's errors get a code.",

@@ -12,7 +12,7 @@ const (
 
 var (
 	kafkaKey    = sandbox.APIKey{ID: "KAFKAKEY", Name: "kafka", Secret: "made-up-kafka-secret", Resource: cluster}
-	registryKey = sandbox.APIKey{ID: "REGISTRYKEY", Name: "registry", Secret: "made-up-registry-secret", Resource: registry}
+	registryKey = sandbox.APIKey{ID: "REGISTRYKEY", Name: "registry", Secret: "made-up-sr-secret", Resource: registry}
 	oldKey      = sandbox.APIKey{
 		ID: "OLDKEY", Name: "old", Description: "Old", Secret: "made-up-old-secret", Owner: "sa-main", Resource: cluster,
 	}
@@ -32,14 +32,15 @@ func seedPlatform(cloud *sandbox.Server) {
 	cloud.PutKey(registryKey)
 }
 
-// seedEachType stores one object of each type, as `existing` in programs.js declares them. It has no others.
+// seedEachType stores one object of each type, as `existing` in programs.js declares them.
 func seedEachType(cloud *sandbox.Server) {
 	cloud.PutServiceAccount(sandbox.ServiceAccount{ID: "sa-old", Name: "old", Description: "Old"})
 	cloud.PutKey(oldKey)
 	cloud.PutRoleBinding(sandbox.RoleBinding{ID: "rb-old", Principal: "User:sa-main", Role: "MetricsViewer"})
 	cloud.PutCluster(sandbox.Cluster{ID: "lkc-old", Name: "old", Environment: environment})
 	cloud.PutCluster(sandbox.Cluster{
-		ID: cluster, Name: "main", Environment: environment, Tier: "Dedicated", Config: map[string]string{"num.partitions": "4"},
+		ID: cluster, Name: "main", Environment: environment, Tier: "Dedicated",
+		Config: map[string]string{"num.partitions": "4"},
 	})
 	cloud.PutTopic(sandbox.Topic{
 		Cluster: cluster, Name: "old", Partitions: 2, Config: map[string]string{"retention.ms": "3600000"},

@@ -23,13 +23,14 @@ func lookups(ctx *pulumi.Context) error {
 		return err
 	}
 	ctx.Export("cluster", pulumi.String(cluster.DisplayName))
-	ctx.Export("accountOutput", confluentcloud.LookupServiceAccountOutput(ctx, confluentcloud.LookupServiceAccountOutputArgs{
-		DisplayName: pulumi.String("old"),
-	}, version).Id())
+	account := confluentcloud.LookupServiceAccountOutputArgs{DisplayName: pulumi.String("old")}
+	ctx.Export("accountOutput", confluentcloud.LookupServiceAccountOutput(ctx, account, version).Id())
 
 	ctx.Export("topicOutput", confluentcloud.LookupKafkaTopicOutput(ctx, confluentcloud.LookupKafkaTopicOutputArgs{
 		KafkaCluster: confluentcloud.GetKafkaTopicKafkaClusterArgs{Id: pulumi.String("lkc-main")},
-		Credentials:  confluentcloud.GetKafkaTopicCredentialsArgs{Key: pulumi.String("KAFKAKEY"), Secret: pulumi.String(secret)},
+		Credentials: confluentcloud.GetKafkaTopicCredentialsArgs{
+			Key: pulumi.String("KAFKAKEY"), Secret: pulumi.String(secret),
+		},
 		RestEndpoint: pulumi.String(endpoint),
 		TopicName:    pulumi.String("old"),
 	}, version).PartitionsCount())

@@ -11,6 +11,7 @@ const organization = "crn://confluent.cloud/organization=00000000-0000-4000-8000
 const owner = { id: "sa-main", apiVersion: "iam/v2", kind: "ServiceAccount" };
 const managedResource = { id: "lkc-main", apiVersion: "cmk/v2", kind: "Cluster", environment };
 const basicCluster = { availability: "SINGLE_ZONE", cloud: "AWS", region: "us-east-2", basic: {}, environment };
+const metricsViewer = { principal: "User:sa-main", roleName: "MetricsViewer", crnPattern: organization };
 const allowRead = { resourceType: "TOPIC", patternType: "LITERAL", host: "*", operation: "READ", permission: "ALLOW" };
 
 // The credentials are plain on purpose: it is up to the SDK and the plugin to keep them secret.
@@ -106,12 +107,12 @@ function inherited() {
 function independent() {
     new confluent.ServiceAccount("app", { displayName: "app" });
     new confluent.ApiKey("key", { displayName: "app", owner, managedResource });
-    new confluent.RoleBinding("binding", { principal: "User:sa-main", roleName: "MetricsViewer", crnPattern: organization });
+    new confluent.RoleBinding("binding", metricsViewer);
     new confluent.KafkaCluster("cluster", { ...basicCluster, displayName: "app" });
     new confluent.Connector("connector", { ...datagen("app"), ...sensitive });
     new confluent.KafkaTopic("topic", { ...kafka, topicName: "orders" });
     new confluent.KafkaAcl("acl", { ...kafka, ...allowRead, resourceName: "orders", principal: "User:sa-main" });
-    new confluent.Schema("schema", { ...registry, subjectName: "orders-value", format: "AVRO", schema: record("Order") });
+    new confluent.Schema("schema", { ...registry, subjectName: "app-value", format: "AVRO", schema: record("App") });
     new confluent.SubjectConfig("subject", { ...registry, subjectName: "orders-key", compatibilityLevel: "FULL" });
 }
 
@@ -119,7 +120,7 @@ function independent() {
 const existing = {
     ServiceAccount: { displayName: "old", description: "Old" },
     ApiKey: { displayName: "old", description: "Old", owner, managedResource },
-    RoleBinding: { principal: "User:sa-main", roleName: "MetricsViewer", crnPattern: organization },
+    RoleBinding: metricsViewer,
     KafkaCluster: { ...basicCluster, displayName: "old" },
     KafkaClusterConfig: { ...kafka, config: { "num.partitions": "4" } },
     KafkaTopic: { ...kafka, topicName: "old", partitionsCount: 2, config: { "retention.ms": "3600000" } },

@@ -98,7 +98,14 @@ func TestExampleKafka(t *testing.T) {
 			})
 
 			e.Destroy()
-			assert.Equal(t, before, e.cloud.State())
+			after := e.cloud.State()
+			if len(before.Registries) > 0 {
+				// The registry outlives the stack, and deleting a schema only marks its latest version as deleted.
+				require.Len(t, after.Schemas, 2)
+				assert.True(t, after.Schemas[1].Deleted)
+				after.Schemas = nil
+			}
+			assert.Equal(t, before, after)
 		})
 	}
 }

@@ -13,7 +13,7 @@ var deliberate = []exception{
 	{
 		Step:       `^import-`,
 		Difference: `^value: .* inputs\.(byokKey\.id|network\.id|dnsConfig\.resolution) is absent, the peer's is ""$`,
-		Reason:     "An import leaves blank blocks out of the inputs. The peer keeps them, and warns that one is not valid.",
+		Reason:     "An import's inputs leave out blank blocks. The peer keeps them, and warns that one is invalid.",
 	},
 	{
 		Step:       `^refusals/up$`,

@@ -14,7 +14,8 @@ var (
 	kafkaKey    = sandbox.APIKey{ID: "KAFKAKEY", Name: "kafka", Secret: "made-up-kafka-secret", Resource: cluster}
 	registryKey = sandbox.APIKey{ID: "REGISTRYKEY", Name: "registry", Secret: "made-up-sr-secret", Resource: registry}
 	oldKey      = sandbox.APIKey{
-		ID: "OLDKEY", Name: "old", Description: "Old", Secret: "made-up-old-secret", Owner: "sa-main", Resource: cluster,
+		ID: "OLDKEY", Name: "old", Description: "Old", Secret: "made-up-old-secret",
+		Owner: "sa-main", Resource: cluster,
 	}
 	oldACL = sandbox.ACL{
 		Cluster: cluster, ResourceType: "TOPIC", ResourceName: "old", PatternType: "LITERAL",
@@ -53,7 +54,9 @@ func seedEachType(cloud *sandbox.Server) {
 	cloud.PutConnector(sandbox.Connector{ID: "lcc-old", Cluster: cluster, Name: "old", Config: map[string]string{
 		"name": "old", "connector.class": "DatagenSource", "kafka.topic": "old", "tasks.max": "1",
 	}})
-	cloud.PutNetwork(sandbox.Network{ID: "n-old", Name: "old", Environment: environment, Zones: []string{"a", "b", "c"}})
+	cloud.PutNetwork(sandbox.Network{
+		ID: "n-old", Name: "old", Environment: environment, Zones: []string{"a", "b", "c"},
+	})
 	cloud.PutPeering(sandbox.Peering{ID: "peer-old", Name: "old", Network: "n-old"})
 	cloud.PutComputePool(sandbox.ComputePool{ID: "lfcp-old", Name: "old", Environment: environment})
 }

@@ -78,7 +78,8 @@ func projectIn(t *testing.T, language string) pulumitest.Options {
 		require.NoError(t, err)
 		o.Dir, o.JS, o.NodeModules = "", string(program), filepath.Join(t.TempDir(), "node_modules")
 		require.NoError(t, os.Mkdir(o.NodeModules, 0o700))
-		require.NoError(t, os.Symlink(testenv.ToolDir(t, "node_modules/@pulumi"), filepath.Join(o.NodeModules, "@pulumi")))
+		published := testenv.ToolDir(t, "node_modules/@pulumi")
+		require.NoError(t, os.Symlink(published, filepath.Join(o.NodeModules, "@pulumi")))
 	case "python":
 		o.Venv, o.Env["PYTHONPATH"] = testenv.ToolDir(t, "venv"), testenv.ToolDir(t, "published")
 	case "go":

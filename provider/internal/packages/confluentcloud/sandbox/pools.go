@@ -56,8 +56,8 @@ func (s *Server) renderPool(p ComputePool) object {
 	crn := environmentCRN(p.Environment) + "/flink-region=" + p.Region + "/compute-pool=" + p.ID
 	return s.resource("fcpm/v2", "ComputePool", "compute-pools", p.ID, crn, object{
 		"spec": object{
-			"display_name": p.Name, "cloud": p.Cloud, "region": p.Region, "max_cfu": p.MaxCFU, "default_pool": p.Default,
-			"environment": s.environmentReference(p.Environment),
+			"display_name": p.Name, "cloud": p.Cloud, "region": p.Region, "max_cfu": p.MaxCFU,
+			"default_pool": p.Default, "environment": s.environmentReference(p.Environment),
 		},
 		"status": object{"phase": "PROVISIONED", "current_cfu": 0},
 	})
@@ -70,7 +70,8 @@ func (s *Server) listPools(c *call) reply {
 func (s *Server) getPool(c *call) reply { return getIn(c, s.store.pools, s.renderPool) }
 
 func (s *Server) createPool(_ *call, body poolBody) reply {
-	p := body.apply(ComputePool{Environment: body.Spec.Environment.ID, Cloud: body.Spec.Cloud, Region: body.Spec.Region})
+	spec := body.Spec
+	p := body.apply(ComputePool{Environment: spec.Environment.ID, Cloud: spec.Cloud, Region: spec.Region})
 	if _, found := s.store.environments[p.Environment]; !found {
 		return forbidden
 	}

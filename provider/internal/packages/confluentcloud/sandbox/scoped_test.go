@@ -33,7 +33,8 @@ func TestNetworksPeeringsAndPoolsLiveInTheirEnvironment(t *testing.T) {
 
 			w.cloud.want(403, "DELETE %s/%s?environment=env-2", path, id)
 			w.cloud.want(204, "DELETE %s/%s?environment=env-1", path, id)
-			assert.Equal(t, "forbidden_access", w.cloud.want(403, "GET %s/%s?environment=env-1", path, id).at("errors.0.code"))
+			gone := w.cloud.want(403, "GET %s/%s?environment=env-1", path, id)
+			assert.Equal(t, "forbidden_access", gone.at("errors.0.code"))
 			assert.Equal(t, before, w.State())
 		})
 	}
@@ -60,5 +61,6 @@ func TestSeededBindingsConnectorsAndSchemasAreServed(t *testing.T) {
 	w.PutSchema(sandbox.Schema{Registry: "lsrc-1", Subject: "s", Text: `"int"`})
 	w.PutSchema(sandbox.Schema{Registry: "lsrc-1", Subject: "s", Text: `"long"`})
 	latest := w.registry.want(200, "GET /subjects/s/versions/latest")
-	assert.Equal(t, []string{"2", "100002", `"long"`}, []string{latest.at("version"), latest.at("id"), latest.at("schema")})
+	assert.Equal(t, []string{"2", "100002", `"long"`},
+		[]string{latest.at("version"), latest.at("id"), latest.at("schema")})
 }

@@ -7,6 +7,10 @@ var deliberate = []exception{
 		Reason:     "Members that begin with __ are a bridge's own notes. In `switch`, each side reads the other's.",
 	},
 	{
+		Difference: `^secrecy: .* outputs\.__pulumi_raw_state_delta\.\S+ is secret, the peer's is plain$`,
+		Reason:     "The bridge encrypts its note on an absent block, and it stays so on the peer. No program reads it.",
+	},
+	{
 		Difference: `^value: KafkaTopic .* inputs\.partitionsCount is absent, the peer's is 6$`,
 		Reason:     "Our inputs hold what the program gave. Upstream's default is in the outputs, on both sides.",
 	},

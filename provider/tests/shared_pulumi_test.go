@@ -52,6 +52,7 @@ func TestSharedPulumiRecoversAsWithItsOwnWorkers(t *testing.T) {
 	server.stop()
 	diagtest.Want(t, s.Fail("preview").Output, "BH3101", "unset TF_REATTACH_PROVIDERS")
 	s.SetEnv("TF_REATTACH_PROVIDERS", "")
+	s.SetEnv(pulumitest.UpstreamVariable, pulumitest.VendorBinary(t))
 	s.Destroy()
 	assert.Empty(t, cloud.State().Topics)
 }

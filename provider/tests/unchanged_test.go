@@ -46,13 +46,13 @@ func TestAnUnknownPropertyFailsOnlyAWrite(t *testing.T) {
 			owner: {id: "sa-1", kind: "ServiceAccount", apiVersion: "iam/v2"},
 			managedResource: {id: K.ID, kind: "Cluster", apiVersion: "cmk/v2", ` + extra + `}})`)
 	}
-	const ignored = `environments: [{id: K.Environment}]`
+	const misspelt = `environments: [{id: K.Environment}]`
 	key("first", "")
 	w.Up()
 
-	key("first", ignored)
+	key("first", misspelt)
 	diagtest.Want(t, w.Up("--expect-no-changes").Output, "BH2101", "warning: BH2101", "did you mean `managedResource.environment`?")
 
-	key("second", ignored)
+	key("second", misspelt)
 	w.refuses(t, "up", "BH2101")
 }

@@ -31,14 +31,10 @@ type refusal struct{ of, text string }
 var (
 	environments = refusal{"ApiKey", "BH2101: `ApiKey` has no property `managedResource.environments`"}
 
-	// byBulkhead holds what pulumi-confluentcloud previews. It drops the property, which the SDK's types refuse too.
+	// byBulkhead holds what pulumi-confluentcloud previews, but only while the values in `managedResource` are unknown.
+	// It refuses the property in the middle of `up`, once they are known. The SDK's types refuse it too.
 	byBulkhead = map[string]refusal{
-		// Certain to fail: the Kafka key is made, and then its cluster cannot be looked up without the environment.
-		"apiKey.1": environments,
-		// Refused on purpose, though the create may succeed: the key would lack the environment that it names.
-		"apiKey.2": environments, // ksqlDB
-		"apiKey.3": environments, // Schema Registry
-		"apiKey.4": environments, // Flink
+		"apiKey.1": environments, "apiKey.2": environments, "apiKey.3": environments, "apiKey.4": environments,
 	}
 
 	// byUpstream holds the lookups that lack an argument that Confluent's provider requires.

@@ -66,6 +66,10 @@ func (s *Server) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumir
 		if err != nil {
 			return nil, err
 		}
+		// The bridge calls an empty detailed diff none at all. Pulumi would then show its own comparison of the inputs.
+		if resp.Changes == pulumirpc.DiffResponse_DIFF_NONE {
+			resp.HasDetailedDiff = true
+		}
 		resp.DeleteBeforeReplace = c.mustDeleteFirst(given, resp.Replaces)
 		return resp, nil
 	})

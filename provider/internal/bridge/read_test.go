@@ -81,6 +81,24 @@ func TestRefresh(t *testing.T) {
 	assert.Empty(t, r.ID)
 }
 
+// Without a detailed diff, `pulumi up --refresh` compares the inputs itself, and shows drift where the provider sees
+// none, such as in a JSON text that the service has spaced differently.
+func TestRefreshWithoutDriftHasAnEmptyDetailedDiff(t *testing.T) {
+	t.Parallel()
+	p := newLab(t).run(t)
+	made := p.Make("Widget", "w", Map{"size": 3})
+	r, err := p.Refresh(made)
+	require.NoError(t, err)
+
+	diff, err := p.Diff(t.Context(), &pulumirpc.DiffRequest{
+		Urn: r.URN, Id: r.ID, Olds: p.Struct(r.Outputs), News: p.Struct(made.Inputs),
+	})
+	require.NoError(t, err)
+	assert.Equal(t, pulumirpc.DiffResponse_DIFF_NONE, diff.Changes)
+	assert.True(t, diff.HasDetailedDiff)
+	assert.Empty(t, diff.DetailedDiff)
+}
+
 func TestInvoke(t *testing.T) {
 	t.Parallel()
 	p := newLab(t).run(t)

@@ -72,7 +72,9 @@ func startProcess(ctx context.Context, o Options) (*process, error) {
 		p.cmd.Env, socketDir = o.environment(append(template.Env, certificate, p.temp.variable())), dir
 		return p.command, nil
 	}
-	config.GRPCDialOptions = []grpc.DialOption{grpc.WithIdleTimeout(0), grpc.WithContextDialer(p.dialOnce)}
+	config.GRPCDialOptions = []grpc.DialOption{
+		grpc.WithIdleTimeout(0), grpc.WithContextDialer(p.dialOnce), grpc.WithStreamInterceptor(p.noteConn),
+	}
 	p.client = plugin.NewClient(config)
 	err = p.connect(ctx, config.TLSConfig)
 	// One connection serves for life. Without the socket nobody else can reach a configured provider, and nothing
@@ -133,6 +135,15 @@ func (p *process) dialOnce(ctx context.Context, _ string) (net.Conn, error) {
 		return nil, net.ErrClosed
 	}
 	return new(net.Dialer).DialContext(ctx, (*address).Network(), (*address).String())
+}
+
+// noteConn records each connection that go-plugin makes, on which it opens a stream at once. If the process is gone by
+// then, go-plugin drops the connection without closing it.
+func (p *process) noteConn(
+	ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption,
+) (grpc.ClientStream, error) {
+	p.conns.Store(conn, true)
+	return open(ctx, desc, conn, method, options...)
 }
 
 // explainStart ends a process whose start failed with err, and gathers the clues.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -31,6 +32,7 @@ type process struct {
 	client   *plugin.Client
 	address  atomic.Pointer[net.Addr] // Nil once it has been dialled.
 	conn     *grpc.ClientConn
+	conns    sync.Map // Every *grpc.ClientConn made for it, those of a failed start too.
 	provider tfprotov6.ProviderServer
 	capture  capture
 	temp     tempDir
@@ -109,5 +111,8 @@ func (p *process) close() {
 	// go-plugin kills the process only after its shutdown request has been answered.
 	defer time.AfterFunc(3*time.Second, func() { _ = p.Kill(context.Background()) }).Stop()
 	p.client.Kill()
+	for conn := range p.conns.Range {
+		_ = conn.(*grpc.ClientConn).Close() // Usually it is closed already.
+	}
 	p.temp.release()
 }

@@ -49,9 +49,12 @@ func trimURLs(next tfprotov6.ProviderServer, schemas *schemaCache, names []strin
 
 // hasTrailingSlash spares most calls the rewriting of their values.
 func hasTrailingSlash(codec tfvalue.Codec, request any) bool {
-	return slices.ContainsFunc(tfrpc.Values(request), func(field **tfprotov6.DynamicValue) bool {
+	endsInSlash := func(text string) bool { return strings.HasSuffix(text, "/") }
+	// The plan of a create often has one value in two fields.
+	fields := slices.CompactFunc(tfrpc.Values(request), func(a, b **tfprotov6.DynamicValue) bool { return *a == *b })
+	return slices.ContainsFunc(fields, func(field **tfprotov6.DynamicValue) bool {
 		value, _ := codec.Decode(*field) // The guard reports a value that cannot be decoded.
-		return slices.ContainsFunc(tfvalue.Strings(codec.View(value)), func(text string) bool { return strings.HasSuffix(text, "/") })
+		return slices.ContainsFunc(tfvalue.Strings(codec.View(value)), endsInSlash)
 	})
 }
 
